@@ -1,0 +1,1 @@
+"""What every part needs: errors, findings, dates, typed values, number formats and result tables."""
