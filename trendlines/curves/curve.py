@@ -1,0 +1,240 @@
+"""What every fitted curve can do, whether it is one of Excel's types or the user's own."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from trendlines.core.columns import Column, to_numbers
+from trendlines.core.dates import DateSystem, date_text, from_serials
+from trendlines.core.errors import TrendlinesError
+from trendlines.core.findings import Finding, warning
+from trendlines.core.results import Summarised, Table, lazy, read_only
+from trendlines.core.text import counted, quoted
+from trendlines.curves.least_squares import length
+from trendlines.curves.points import WEIGHT_POWERS, Points, refuse_first
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Fitted(Summarised):
+    """Values fitted to points. `x`, `y`, `fitted` and `residuals` have the input's rows, with NaN at skipped ones."""
+
+    kind: str
+    points: Points
+
+    @property
+    def fitted(self) -> np.ndarray:
+        raise NotImplementedError
+
+    @property
+    def n(self) -> int:
+        """How many points were used."""
+        return self.points.x.size
+
+    @property
+    def dates(self) -> DateSystem | None:
+        """1900 or 1904 where x holds date serials."""
+        return self.points.dates
+
+    @property
+    def x(self) -> np.ndarray:
+        return _locked(self.points.by_input_row(self.points.x))
+
+    @property
+    def y(self) -> np.ndarray:
+        return _locked(self.points.by_input_row(self.points.y))
+
+    @lazy
+    def residuals(self) -> np.ndarray:
+        """y minus the fitted value, in y's own units."""
+        return read_only(self.y - self.fitted)
+
+    @lazy
+    def rmse(self) -> float:
+        """The root of the mean squared residual."""
+        residuals = self.residuals[~np.isnan(self.residuals)]
+        return length(residuals) / math.sqrt(residuals.size) if residuals.size else math.nan
+
+    def plot(self, path: Any = None, **options: Any) -> "Figure":
+        """Points, curve, band and label, saved to `path` if given. See `reports.curve_plots.plot_fit` for options."""
+        from trendlines.reports.curve_plots import plot_fit
+
+        return plot_fit(self, path, **options)
+
+
+class Curve(Fitted):
+    """A curve whose errors are normal on some scale of y: ln y where `log_y` is set, else y itself."""
+
+    log_y: bool
+    terms: tuple[str, ...]
+
+    def scaled_at(self, x: np.ndarray) -> np.ndarray:
+        """The curve at x, on the scale where it was fitted."""
+        raise NotImplementedError
+
+    def leverage(self, x: np.ndarray) -> np.ndarray:
+        """The variance of `scaled_at(x)`, in units of the residual variance."""
+        raise NotImplementedError
+
+    def slope_at(self, x: np.ndarray) -> np.ndarray:
+        """The derivative of `scaled_at`."""
+        raise NotImplementedError
+
+    def crossings(self, scaled_y: np.ndarray) -> np.ndarray:
+        """A row for each value: every x at which the curve takes it, padded with NaN."""
+        raise NotImplementedError
+
+    @property
+    def df(self) -> int:
+        """Residual degrees of freedom."""
+        raise NotImplementedError
+
+    @property
+    def weighting(self) -> str | None:
+        return self.points.weighting
+
+    @lazy
+    def x_range(self) -> tuple[float, float]:
+        return float(self.points.x.min()), float(self.points.x.max())
+
+    @lazy
+    def fitted(self) -> np.ndarray:
+        return read_only(self.points.by_input_row(self.evaluate(self.points.x)))
+
+    @lazy
+    def scaled_residuals(self) -> np.ndarray:
+        """What least squares made small: weighted, on the fitted scale, and of the used points only."""
+        residuals = self.to_scale(self.points.y) - self.scaled_at(self.points.x)
+        return read_only(residuals if self.points.weights is None else residuals * np.sqrt(self.points.weights))
+
+    @lazy
+    def sigma(self) -> float:
+        """The residual standard error on the fitted scale: STEYX, for a line."""
+        return length(self.scaled_residuals) / math.sqrt(self.df) if self.df > 0 else math.nan
+
+    @np.errstate(all="ignore")
+    def to_scale(self, y: np.ndarray) -> np.ndarray:
+        return np.log(y) if self.log_y else y
+
+    @np.errstate(all="ignore")
+    def from_scale(self, scaled: np.ndarray) -> np.ndarray:
+        return np.exp(scaled) if self.log_y else scaled
+
+    @np.errstate(all="ignore")
+    def evaluate(self, x: Any) -> np.ndarray:
+        """As `predict`, but always an array, and NaN where the curve has no value that fits a double."""
+        values = np.asarray(self.from_scale(self.scaled_at(self.x_values(x).values)))
+        return values if np.isfinite(values).all() else np.where(np.isfinite(values), values, np.nan)
+
+    def predict(self, x: Any) -> Any:
+        """The curve at x: a float for one value, else an array of x's shape. A missing x gives NaN."""
+        column = self.x_values(x)
+        values = self.evaluate(column)
+        if (undefined := np.isnan(values)).any():
+            low, high = map(self.x_text, self.x_range)
+            reason = f"where this {self.kind} curve has no finite value"
+            refuse_first(column, undefined & ~np.isnan(column.values), reason, f"Give an x nearer {low} to {high}")
+        return _like_input(values)
+
+    def confidence_interval(self, x: Any, level: float = 0.95) -> tuple[Any, Any]:
+        """Low and high limits for the curve itself at x."""
+        return self._interval(self.x_values(x), level, 0.0)
+
+    def prediction_interval(self, x: Any, level: float = 0.95, *, weight: Any = None) -> tuple[Any, Any]:
+        """Low and high limits for one new reading at x. A fit with given weights needs that reading's `weight`."""
+        column = self.x_values(x)
+        return self._interval(column, level, self.reading_variance(column.values, weight))
+
+    def solve(self, y: Any) -> Any:
+        """The x that gives y: the one inside the data's range, else the curve's only one. Dates where x was dates."""
+        from trendlines.curves.calibration import solve
+
+        x = solve(self, to_numbers(y, "y"))
+        if self.dates is None:
+            return _like_input(x)
+        moments = from_serials(x, self.dates)
+        return moments if moments.ndim else moments.item()
+
+    def calibrate(self, readings: Any, level: float = 0.95, **options: Any) -> Table:
+        """x with its interval for each unknown. An unknown is a reading, or a list of replicate readings.
+
+        See `curves.calibration.calibrate` for the options.
+        """
+        from trendlines.curves.calibration import calibrate
+
+        return calibrate(self, readings, level, **options)
+
+    def standards(self) -> Table:
+        """Each point's x calculated back from its y, with the percent error."""
+        from trendlines.curves.calibration import standards
+
+        return standards(self)
+
+    def detection_limits(self, alpha: float = 0.01, k: float = 3) -> dict[str, float]:
+        """The decision, detection and quantification limits of DIN 32645, in x's units."""
+        from trendlines.curves.calibration import detection_limits
+
+        return detection_limits(self, alpha, k)
+
+    def extrapolation(self, x: Any) -> Finding | None:
+        """A warning if any x lies outside the data."""
+        values = self.x_values(x).values
+        outside = values[self.outside(values)]
+        if not outside.size:
+            return None
+        others = f" (and {counted(outside.size - 1, 'more value')})" if outside.size > 1 else ""
+        low, high = map(self.x_text, self.x_range)
+        where = f"x = {self.x_text(outside[0])}{others} is outside the data, which runs from {low} to {high}"
+        return warning("extrapolation", f"{where}. The curve may not hold there.")
+
+    def outside(self, x: np.ndarray) -> np.ndarray:
+        low, high = self.x_range
+        slack = 1e-9 * (high - low)
+        return np.asarray((x < low - slack) | (x > high + slack))
+
+    def x_values(self, x: Any) -> Column:
+        return to_numbers(x, "x", self.dates or 1900)
+
+    def x_text(self, x: float) -> str:
+        return date_text(x, self.dates) if self.dates else f"{x:.7g}"
+
+    @np.errstate(all="ignore")
+    def reading_variance(self, x: np.ndarray, weight: Any = None) -> Any:
+        """The variance of one new reading at x, in units of the residual variance."""
+        if weight is not None:
+            given = to_numbers(weight, "weight")
+            refuse_first(given, ~(given.values > 0), "but a weight must be above 0", "Correct it")
+            if given.values.size != 1 and given.values.shape != x.shape:
+                raise TrendlinesError("weight", "does not match the values", "Give one weight, or one for each value")
+            return 1 / (given.values.item() if given.values.size == 1 else given.values)
+        if self.weighting == "given":
+            cause = "is needed, because the fit has given weights"
+            raise TrendlinesError("The weight of a new reading", cause, "Pass weight=, on the scale of the others")
+        return np.where(x > 0, x, np.nan) ** WEIGHT_POWERS[self.weighting] if self.weighting else 1.0
+
+    def critical_t(self, level: Any, extra_df: int = 0) -> float:
+        from trendlines.core.distributions import t_quantile
+
+        if not (isinstance(level, (float, np.floating)) and 0 < level < 1):
+            raise TrendlinesError("level", f"is {quoted(level)}", "Give a share between 0 and 1, such as 0.95")
+        if self.df < 1:
+            cause = f"passes through all its {counted(self.n, 'point')}, so its uncertainty is unknown"
+            raise TrendlinesError("The curve", cause, "Add points, or choose a curve with fewer coefficients")
+        return float(t_quantile((1 + float(level)) / 2, self.df + extra_df))
+
+    @np.errstate(all="ignore")
+    def _interval(self, x: Column, level: float, reading_variance: Any) -> tuple[Any, Any]:
+        self.predict(x)
+        margin = self.critical_t(level) * self.sigma * np.sqrt(self.leverage(x.values) + reading_variance)
+        centre = self.scaled_at(x.values)
+        return _like_input(self.from_scale(centre - margin)), _like_input(self.from_scale(centre + margin))
+
+
+def _like_input(values: np.ndarray) -> Any:
+    return values if values.ndim else float(values)
+
+
+def _locked(array: np.ndarray) -> np.ndarray:
+    return read_only(array.view())

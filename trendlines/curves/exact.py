@@ -1,0 +1,58 @@
+"""Coefficients of plain powers, correctly rounded.
+
+The solver's nested form predicts to full precision, but expanding it into powers cancels digits. Doubles are whole
+numbers times a power of two, so their sums of powers can be had exactly, and solved with digits to spare.
+"""
+
+import math
+from decimal import Context, Decimal, localcontext
+from operator import mul
+
+import numpy as np
+
+_MOST_BITS = 160  # Drops what lies that far below the largest value, which bounds the work.
+
+
+def exact_powers(x: np.ndarray, y: np.ndarray, degree: int, intercept: float | None) -> list[float]:
+    """Coefficients of 1, x, x², ... The data must have enough distinct x."""
+    xs, x_shift = _whole_numbers(x.tolist())
+    (level, *ys), y_shift = _whole_numbers([intercept or 0.0, *y.tolist()])
+    if level:
+        ys = [value - level for value in ys]
+    x_sums, y_sums, power = [len(xs)], [sum(ys)], xs
+    for exponent in range(1, 2 * degree + 1):
+        x_sums.append(sum(power))
+        if exponent <= degree:
+            y_sums.append(sum(map(mul, power, ys)))
+        if exponent < 2 * degree:
+            power = list(map(mul, power, xs))
+    free = range(0 if intercept is None else 1, degree + 1)
+    # Each power can cancel twice the digits that x has.
+    digits = 40 + math.ceil(0.61 * degree * max(map(abs, xs)).bit_length())
+    with localcontext(Context(prec=digits)):
+        sums = list(map(Decimal, x_sums))
+        solved = _solve_symmetric([[*(sums[i + j] for j in free), Decimal(y_sums[i])] for i in free])
+        powers = [float(value * Decimal(2) ** (i * x_shift - y_shift)) for i, value in zip(free, solved, strict=True)]
+    return powers if intercept is None else [intercept, *powers]
+
+
+def _whole_numbers(values: list[float]) -> tuple[list[int], int]:
+    """The values times 2**shift, and the shift."""
+    sizes = [abs(value) for value in values if value] or [1.0]
+    shift = min(53 - math.frexp(min(sizes))[1], _MOST_BITS - math.frexp(max(sizes))[1])
+    whole = [int(math.ldexp(value, shift)) for value in values]
+    common = math.gcd(*whole) or 1
+    spare = (common & -common).bit_length() - 1
+    return [value >> spare for value in whole], shift - spare
+
+
+def _solve_symmetric(rows: list[list[Decimal]]) -> list[Decimal]:
+    size = len(rows)
+    for i, pivot_row in enumerate(rows):
+        for j in range(i + 1, size):
+            factor = pivot_row[j] / pivot_row[i]
+            rows[j][j:] = [value - factor * above for value, above in zip(rows[j][j:], pivot_row[j:], strict=True)]
+    solved: list[Decimal] = []
+    for i in reversed(range(size)):
+        solved.insert(0, (rows[i][-1] - sum(map(mul, rows[i][i + 1 : size], solved))) / rows[i][i])
+    return solved

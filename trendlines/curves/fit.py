@@ -1,0 +1,91 @@
+"""`fit`: from what users pass to a finished trendline."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from trendlines.core.columns import Column
+from trendlines.core.errors import TrendlinesError
+from trendlines.core.findings import note
+from trendlines.core.text import counted
+from trendlines.curves.kinds import FAMILIES, Spec, parse_spec
+from trendlines.curves.least_squares import Solution, solve_carefully, solve_quickly
+from trendlines.curves.points import Points, paired, require_positive, usable_points
+from trendlines.curves.trendline import Trendline
+
+
+def fit(
+    x: Any,
+    y: Any,
+    kind: str = "linear",
+    *,
+    order: int | None = None,
+    period: int | None = None,
+    intercept: float | None = None,
+    weights: Any = None,
+    date1904: bool = False,
+) -> Any:
+    """Fit one of Excel's trendlines. Gives a `Trendline`, or a `MovingAverage` for that kind.
+
+    x: numbers or dates; None means 1..n. A pair with None or NaN is skipped, and reported in `findings`.
+    kind: linear, logarithmic, exponential, power, polynomial, moving_average, or best.
+    order: of a polynomial, 2 unless told. With "best", the highest to try.
+    period: of a moving average, 2 unless told.
+    intercept: the y at x = 0, as in the chart's Set Intercept.
+    weights: "1/x", "1/x^2", or a number for each point. A chart has no weights.
+    date1904: count dates as a workbook in the 1904 date system does.
+    """
+    spec = parse_spec(kind, order, period, intercept)
+    x_column, y_column = paired(x, y, date1904)
+    if spec.kind == "moving_average":
+        from trendlines.curves.smoothing import MovingAverage
+
+        return MovingAverage(x_column, y_column, spec, weights)
+    if spec.kind == "best":
+        from trendlines.curves.comparison import compare
+
+        return compare(x_column, y_column, order=order, intercept=intercept, weights=weights)[0]
+    return fit_columns(x_column, y_column, spec, weights)
+
+
+@np.errstate(all="ignore")
+def fit_columns(x: Column, y: Column, spec: Spec, weights: Any = None) -> Trendline:
+    degree, intercept = spec.order or 1, spec.scaled_intercept
+    if weights is None:
+        points = Points(x.values.copy(), y.values.copy(), x.dates)
+        u, v = _rescaled(points, spec)
+        if solution := solve_quickly(u, v, degree, intercept):
+            return Trendline(spec, points, u, v, solution)
+
+    points = usable_points(x, y, weights)
+    for column, logged in zip((x, y), FAMILIES[spec.kind], strict=True):
+        if logged:
+            require_positive(column, True if points.kept is None else points.kept, spec.kind)
+    u, v = _rescaled(points, spec)
+    if weights is None and points.kept is not None and (solution := solve_quickly(u, v, degree, intercept)):
+        return Trendline(spec, points, u, v, solution)
+    solution = _require_solution(solve_carefully(u, v, degree, intercept, points.weights), x, y, points, spec)
+    if len(solution.nodes) < degree:
+        message = f"Order {degree} needs more distinct x values, so this is order {len(solution.nodes)}, as in Excel."
+        points = points._replace(findings=(*points.findings, note("order-reduced", message)))
+    return Trendline(spec, points, u, v, solution)
+
+
+def _rescaled(points: Points, spec: Spec) -> tuple[np.ndarray, np.ndarray]:
+    log_x, log_y = FAMILIES[spec.kind]
+    return np.log(points.x) if log_x else points.x, np.log(points.y) if log_y else points.y
+
+
+def _require_solution(solution: Solution | None, x: Column, y: Column, points: Points, spec: Spec) -> Solution:
+    count, needed = points.x.size, 2 if spec.intercept is None else 1
+    if count < needed:
+        cause = f"has {counted(count, 'usable point')}, but a trendline needs {needed}"
+        raise TrendlinesError(y.name, cause, "Give more points that have both an x and a y")
+    if solution is None and points.x.min() == points.x.max():
+        cause = f"is {points.x[0]:g} at every point, so no trendline exists"
+        raise TrendlinesError(x.name, cause, "Give at least two different x values")
+    if solution is None or not all(map(math.isfinite, solution.nested)) or not np.isfinite(solution.norms).all():
+        cause = f"and {y.name} are too large, too small or too bunched for this curve's numbers to fit a double"
+        raise TrendlinesError(x.name, cause, "Change their units, or lower the order")
+    return solution

@@ -1,0 +1,119 @@
+"""Equation text as Excel prints it, and what its rounding costs someone who retypes it."""
+
+import math
+import sys
+from decimal import Context, Decimal
+
+import numpy as np
+
+from trendlines.core.number_format import GENERAL_WIDTH, Printed, format_number
+from trendlines.curves import polynomial
+from trendlines.curves.least_squares import solve_carefully
+from trendlines.curves.trendline import Trendline
+
+RETYPING_TOLERANCE = 0.01
+_ROUNDING = 8 * sys.float_info.epsilon
+_WIDE = Context(Emax=10**17, Emin=-(10**17), traps=[])
+
+
+@np.errstate(all="ignore")
+def settled_powers(line: Trendline) -> list[float]:
+    """`line.powers`, with 0 or ±1 wherever the difference is within what rounding the data to doubles can cause."""
+    points, solution, powers = line.points, line.solution, line.powers
+    u, v = line.to_u(points.x), line.to_scale(points.y)
+    (u_low, u_high), (v_low, v_high) = (u.min(), u.max()), (v.min(), v.max())
+    u_size = max(-u_low, u_high) + line.log_x
+    through_x = (v_high - v_low) * (u_size / (u_high - u_low)) if u_high > u_low else 0.0
+    total_weight = line.n if points.weights is None else points.weights.sum()
+    blur = _ROUNDING * (max(-v_low, v_high) + line.log_y + through_x) * math.sqrt(total_weight)
+    noise = blur * solution.sensitivities()
+    # Noise in a leading term comes with noise in the others that offsets it, so the rest is fitted again without it.
+    while len(powers) > 2 and abs(powers[-1]) <= noise[-1]:
+        lower = solve_carefully(u, v, len(powers) - 2, line.intercept, points.weights)
+        if lower is None:
+            break
+        powers, noise = polynomial.to_powers(lower.nodes, lower.nested), blur * lower.sensitivities()
+    settled = [_settled(value, limit) for value, limit in zip(powers, noise.tolist(), strict=True)]
+    return settled + [0.0] * (line.degree + 1 - len(settled))
+
+
+def _settled(value: float, noise: float) -> float:
+    if abs(value) <= noise:
+        return 0.0
+    return math.copysign(1.0, value) if abs(abs(value) - 1) <= min(noise, 1e-6) else value
+
+
+def _label_values(line: Trendline) -> list[float | Decimal]:
+    powers = settled_powers(line)
+    values = [float(value) for value in line.spec.as_printed(powers)]
+    if line.log_y and values[0] < sys.float_info.min:
+        return [0.0, values[1]]
+    if line.log_y and math.isinf(values[0]):
+        return [_WIDE.exp(Decimal(min(powers[0], 1e17))), values[1]]
+    return list(values)
+
+
+def _printed(line: Trendline, values: list[float | Decimal], number_format: str, decimal: str = ".") -> list[Printed]:
+    # In an exponent, and before ln(x), a minus sign takes one of General's characters.
+    return [
+        format_number(value, number_format, decimal, GENERAL_WIDTH - (value < 0 and term in ("exponent", "ln(x)")))
+        for term, value in zip(line.terms, values, strict=True)
+    ]
+
+
+def equation(line: Trendline, number_format: str = "General", decimal: str = ".") -> str:
+    values = _label_values(line)
+    texts = [printed.text for printed in _printed(line, values, number_format, decimal)]
+
+    def times(place: int, factor: str) -> str:
+        return {1: "", -1: "-"}.get(values[place], texts[place]) + factor if factor else texts[place]  # type: ignore[arg-type]
+
+    if line.log_y:
+        factor = f"x^{texts[1]}" if line.log_x else f"e^{times(1, 'x')}"
+        return "y = " + times(0, factor if values[1] else "")
+    factors = (*line.terms[:-1], "")
+    first, *rest = [times(place, factor) for place, factor in enumerate(factors) if values[place]] or [texts[-1]]
+    return f"y = {first}" + "".join(f" - {term[1:]}" if term.startswith("-") else f" + {term}" for term in rest)
+
+
+def r_squared_text(r_squared: float, number_format: str = "General", decimal: str = ".") -> str:
+    if not math.isfinite(r_squared):
+        return "R² = #N/A"
+    return "R² = " + format_number(r_squared if abs(r_squared) > _ROUNDING**2 else 0.0, number_format, decimal).text
+
+
+def printed_values(line: Trendline, number_format: str = "General") -> list[float]:
+    """The coefficients as someone would retype them from the label."""
+    return [printed.value for printed in _printed(line, _label_values(line), number_format)]
+
+
+def retyping_error(line: Trendline, number_format: str = "General") -> float:
+    """The most that the retyped label misses the curve by at the data, as a share of y's range."""
+    return curve_error(line, printed_values(line, number_format))
+
+
+@np.errstate(all="ignore")
+def curve_error(line: Trendline, coefficients: list[float]) -> float:
+    """The most that the equation with these coefficients misses the curve by at the data, as a share of y's range."""
+    x, y = line.points.x, line.points.y
+    u = line.to_u(x)
+    retyped = coefficients[0] * np.exp(coefficients[1] * u) if line.log_y else np.polyval(coefficients, u)
+    miss = float(np.abs(retyped - line.evaluate(x)).max() / (np.ptp(y) or np.abs(y).max() or 1.0))
+    return math.inf if math.isnan(miss) else miss
+
+
+def safe_number_format(line: Trendline) -> str | None:
+    """General if its label can be retyped, else the format with the shortest label that can. None if there is none."""
+    values = _label_values(line)
+    safe: dict[str, int] = {}
+    fixed = (f"0.{'0' * places}" for places in range(1, 31))
+    scientific = (f"0.{'0' * places}E+00" for places in range(1, 15))
+    for candidates in (["General"], scientific, fixed):
+        for candidate in candidates:
+            printed = _printed(line, values, candidate)
+            if curve_error(line, [number.value for number in printed]) <= RETYPING_TOLERANCE:
+                safe[candidate] = sum(len(number.text) for number in printed)
+                break
+        if "General" in safe:
+            break
+    return min(safe, key=safe.__getitem__, default=None)

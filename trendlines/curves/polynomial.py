@@ -1,0 +1,63 @@
+"""Polynomials in Newton's nested form: a0 + (u - node0) * (a1 + (u - node1) * (a2 + ...)).
+
+The nodes are x values of the data, so the form keeps its digits on date serials and on bunched x, where plain powers
+cancel. Coefficients and nodes may be floats, or arrays with an entry for each series.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+
+def evaluate(nodes: Sequence[Any], nested: Sequence[Any], u: np.ndarray) -> np.ndarray:
+    value = (u - nodes[-1]) * nested[-1]
+    for node, coefficient in zip(nodes[-2::-1], nested[-2:0:-1], strict=True):
+        value += coefficient
+        value *= u - node
+    value += nested[0]
+    return value
+
+
+def derivative(nodes: Sequence[float], nested: Sequence[float], u: np.ndarray) -> np.ndarray:
+    value, slope = np.full(np.shape(u), nested[-1]), np.zeros(np.shape(u))
+    for node, coefficient in zip(nodes[::-1], nested[-2::-1], strict=True):
+        value, slope = coefficient + (u - node) * value, value + (u - node) * slope
+    return slope
+
+
+def to_powers(nodes: Sequence[Any], nested: Sequence[Any]) -> list[Any]:
+    """Coefficients of 1, u, u², ..."""
+    powers = list(nested)
+    for start in range(len(nodes) - 1, -1, -1):
+        for place in range(start, len(nodes)):
+            powers[place] = powers[place] - nodes[start] * powers[place + 1]
+    return powers
+
+
+def fill_basis(nodes: Sequence[Any], u: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Write into `rows[k]` what coefficient k multiplies."""
+    rows[0] = 1.0
+    for degree, node in enumerate(nodes, 1):
+        row = rows[degree]
+        np.subtract(u, node, row)
+        if degree > 1:
+            row *= rows[degree - 1]
+    return rows
+
+
+def spread_nodes(u: np.ndarray, count: int, first: float) -> list[float]:
+    """Up to `count` distinct nodes, each as far as can be from those before it (Leja's order).
+
+    That is Gaussian elimination with pivoting on the powers of u, so the basis is well conditioned however u is spread.
+    """
+    nodes = [first]
+    distance = np.abs(u - first)
+    while True:
+        farthest = distance.argmax()
+        if not distance[farthest] > 1e-120:  # Its square would underflow.
+            return nodes
+        nodes.append(u.item(farthest))
+        if len(nodes) == count:
+            return nodes
+        distance *= np.abs(u - nodes[-1])
