@@ -1,0 +1,1 @@
+"""What to fit in a workbook, what is wrong with it, and batches."""

@@ -1,0 +1,1 @@
+"""The file format: package, cells, references and charts. It knows no statistics."""

@@ -1,0 +1,64 @@
+"""The cells of a sheet that hold something, as arrays. A stray cell in the last row costs no more than any other."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from trendlines.xlsx.references import Area
+
+NUMBER, TEXT, BOOLEAN, ERROR, NOT_AVAILABLE, UNCALCULATED = range(6)  # The last is a formula with no saved value.
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """One entry a cell, column by column and top to bottom. Rows and columns count from 1."""
+
+    rows: np.ndarray
+    columns: np.ndarray
+    kinds: np.ndarray
+    numbers: np.ndarray  # A date is its serial and a boolean 0 or 1. Other kinds hold a key for `read_text`.
+    styles: np.ndarray
+    read_text: Callable[[int], str]
+    hidden_rows: np.ndarray
+    hidden_columns: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, chosen: slice | np.ndarray) -> "Cells":
+        return replace(
+            self,
+            rows=self.rows[chosen],
+            columns=self.columns[chosen],
+            kinds=self.kinds[chosen],
+            numbers=self.numbers[chosen],
+            styles=self.styles[chosen],
+        )
+
+    def within(self, area: Area) -> "Cells":
+        # A key of another type would make numpy convert the whole array first.
+        edges = np.array([area.first_column, area.last_column + 1], self.columns.dtype)
+        start, stop = self.columns.searchsorted(edges).tolist()
+        rows = self.rows[start:stop]
+        if area.width > 1:
+            return self[start + np.flatnonzero((rows >= area.first_row) & (rows <= area.last_row))]
+        first, last = rows.searchsorted(np.array([area.first_row, area.last_row + 1], rows.dtype)).tolist()
+        return self[start + first : start + last]
+
+    def value(self, index: int) -> float | bool | str | None:
+        """An error is its text, such as "#N/A", and a formula with no saved value is None."""
+        kind, number = self.kinds[index], float(self.numbers[index])
+        if kind == NUMBER:
+            return number
+        if kind == BOOLEAN:
+            return bool(number)
+        if kind == NOT_AVAILABLE:
+            return "#N/A"
+        return None if kind == UNCALCULATED else self.read_text(int(number))
+
+    def values(self) -> list[float | bool | str | None]:
+        values = self.numbers.tolist()
+        for index in np.flatnonzero(self.kinds != NUMBER).tolist():
+            values[index] = self.value(index)
+        return values

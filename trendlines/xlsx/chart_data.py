@@ -1,0 +1,104 @@
+"""Where a series gets its x, y or name, and the copy of the points that the chart keeps."""
+
+import math
+import re
+from functools import cached_property
+
+import numpy as np
+
+from trendlines.xlsx import limits, markup
+from trendlines.xlsx.cells import ERROR, NOT_AVAILABLE, NUMBER, TEXT, Cells
+from trendlines.xlsx.markup import Element
+from trendlines.xlsx.package import Package
+from trendlines.xlsx.references import LAST_ROW
+
+_POINT_LISTS = ("numCache", "strCache", "multiLvlStrCache", "numLit", "strLit")
+_POINT_LIST = re.compile(rf"<((?:\w{{1,32}}:)?(?:{'|'.join(_POINT_LISTS)}))>".encode())
+_PLACEHOLDER = re.compile(rb"<\?points ([0-9]+)\?>")
+_WORTH_FOLDING_BYTES = 2000
+_NOTHING = np.empty(0, np.int32)
+
+
+class FoldedChart:
+    """A chart part whose long lists of points stay bytes, since they are most of its size and are seldom needed."""
+
+    def __init__(self, package: Package, part: str) -> None:
+        self._package, self._part = package, part
+        self._folds: list[memoryview] = []
+        self.root = package.parse(self._folded(package.read(part)), part)
+
+    def _folded(self, data: bytes) -> bytes:
+        is_plain = b"<!" not in data and b"<?points" not in data and re.search(rb"(?i)utf-8|^<[^?]", data[:60])
+        if len(data) < 10 * _WORTH_FOLDING_BYTES or not is_plain:
+            return data
+        kept, copied, position = [], 0, 0
+        while (start := _POINT_LIST.search(data, position)) and (
+            position := data.find(b"</%s>" % start[1], start.end())
+        ) >= 0:
+            if position - start.end() > _WORTH_FOLDING_BYTES:
+                kept += [data[copied : start.end()], b"<?points %d?>" % len(self._folds)]
+                self._folds.append(memoryview(data)[start.end() : position])
+                copied = position
+        return b"".join([*kept, data[copied:]])
+
+    def _unfolded(self, data: bytes) -> bytes:
+        if not self._folds:
+            return data
+        pieces = _PLACEHOLDER.split(data)
+        pieces[1::2] = [self._folds[int(number)] for number in pieces[1::2]]
+        return b"".join(pieces)
+
+    def whole(self, point_list: Element) -> Element:
+        if not self._folds or len(point_list) != 1 or markup.local_name(point_list[0]):
+            return point_list
+        return self._package.parse(self._unfolded(markup.fragment(point_list)), self._part, is_kept=False)
+
+    def write(self) -> None:
+        self._package.write(self._part, self._unfolded(markup.serialised(self.root)))
+
+
+class DataSource:
+    def __init__(self, holder: Element, chart: FoldedChart) -> None:
+        self._chart = chart
+        source = next((child for child in holder if markup.local_name(child).endswith(("Ref", "Lit"))), None)
+        parts = markup.children(source)
+        self._points = next((parts[name] for name in _POINT_LISTS if name in parts), None)
+        form = "" if source is None else markup.local_name(source)
+        if form.endswith("Lit"):
+            self._points = source
+        self.formula = markup.decoded(parts["f"].text or "").strip() or None if "f" in parts else None
+        self.is_text = not form.startswith("num")
+        self.has_levels = form == "multiLvlStrRef"
+
+    @cached_property
+    def cached(self) -> tuple[Cells, int]:
+        """The points as one column of cells, the first in row 1, and how many places there are."""
+        holder = None if self._points is None else self._chart.whole(self._points)
+        texts = {
+            place: point.findtext("{*}v") or ""
+            for point in (() if holder is None else holder.iterchildren("{*}pt"))
+            if 0 <= (place := markup.whole_number(point.get("idx"), -1)) < limits.POINTS
+        }
+        places = sorted(place for place, text in texts.items() if text or self.is_text)
+        typed = [self._typed(texts[place], place) for place in places]
+        kinds, numbers = np.array([kind for kind, _ in typed], np.uint8), np.array([n for _, n in typed], float)
+        ones = np.ones(len(places), np.int16)
+        rows = np.array(places, np.int32) + 1
+        cells = Cells(rows, ones, kinds, numbers, ones * 0, lambda key: markup.decoded(texts[key]), _NOTHING, _NOTHING)
+        stated = markup.whole_number(markup.setting(markup.children(holder), "ptCount"))
+        used = places[-1] + 1 if places else 0
+        return cells, max(stated, used) if stated <= LAST_ROW else used  # A count that no sheet could hold is wrong.
+
+    @property
+    def cached_format(self) -> str:
+        code = None if self._points is None else self._chart.whole(self._points).findtext("{*}formatCode")
+        return code or "General"
+
+    def _typed(self, text: str, key: int) -> tuple[int, float]:
+        if text == "#N/A":
+            return NOT_AVAILABLE, key
+        try:
+            number = math.nan if self.is_text else float(text)
+        except ValueError:
+            return ERROR if text.startswith("#") else TEXT, key
+        return (NUMBER, number) if math.isfinite(number) else (TEXT, key)

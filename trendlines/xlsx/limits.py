@@ -1,0 +1,35 @@
+"""How much a workbook may ask of us. Each limit is well above real use, and together they fit in 2 GB."""
+
+from trendlines.core.errors import TrendlinesError
+
+MEGABYTE = 1 << 20
+
+FILE_BYTES = 500 * MEGABYTE
+PARTS = 50_000
+STREAMED_PART_BYTES = 2000 * MEGABYTE  # Sheets, which are read a piece at a time.
+HELD_BYTES = 500 * MEGABYTE  # All other parts together.
+EXPANSION = 200  # Real sheets expand 5 to 30 times, and deflate can reach 1,032.
+EXPANSION_FREE_BYTES = 32 * MEGABYTE
+XML_NODES = 4_000_000  # In all parts that are held as trees. The parser itself refuses nesting past 256.
+ROW_BYTES = 32 * MEGABYTE
+CELLS = 15_000_000
+POINTS = 25_000_000
+FORMULA_CHARACTERS = 8192  # Excel's own limit.
+NAME_DEPTH = 16
+
+
+class Budget:
+    """A limit that many small requests share."""
+
+    def __init__(self, where: str, limit: int, unit: str) -> None:
+        self._where, self._limit, self._unit = where, limit, unit
+        self._spent = 0
+
+    def spend(self, amount: int) -> None:
+        self._spent += amount
+        if self._spent > self._limit:
+            raise past_limit(self._where, f"has more than {self._limit:,} {self._unit}")
+
+
+def past_limit(where: str, cause: str) -> TrendlinesError:
+    return TrendlinesError(where, f"{cause}, which is past the limit", "Copy the data you need to a smaller workbook")

@@ -1,0 +1,267 @@
+"""The zip file and its relationships. A part that is not written keeps its compressed bytes."""
+
+import io
+import posixpath
+import zipfile
+import zlib
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from lxml import etree
+
+from trendlines.core.errors import TrendlinesError
+from trendlines.core.text import printable
+from trendlines.xlsx import limits, markup
+from trendlines.xlsx.markup import Element
+
+CONTENT_TYPES_PART = "[Content_Types].xml"
+SAVE_AS_XLSX = "Open it in Excel and save it as .xlsx"
+
+_OLE_SIGNATURE = bytes.fromhex("d0cf11e0a1b11ae1")
+_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, OverflowError, ValueError)
+_ENCRYPTED_FLAG, _DESCRIPTOR_FLAG = 0x1, 0x8
+_ZIP64_VERSION = 45
+_PIECE_BYTES = limits.MEGABYTE
+_COMPRESSION_LEVEL = 2  # Three times as quick as the default, for parts about a fifth larger.
+
+
+class Relationship(NamedTuple):
+    kind: str  # The last word of its type, which Strict and Transitional share.
+    part: str | None  # None for a target outside the package, which is never followed.
+
+
+class Package:
+    """Part names have no leading slash, and match in any letter case."""
+
+    def __init__(self, data: bytes, name: str) -> None:
+        self.name = printable(name)
+        self._data = data
+        self._zip = _open_zip(data, self.name)
+        self._entries = {_key(entry.filename): entry for entry in self._zip.infolist()}
+        if len(self._entries) < len(self._zip.infolist()):
+            raise self.damaged("two of its parts have one name")
+        self._written: dict[str, tuple[str, bytes | None]] = {}
+        self._trees: dict[str, Element] = {}
+        self._edited: dict[str, str] = {}
+        self._opened: set[str] = set()
+        self._packed = self._unpacked = 0
+        self._nodes = limits.Budget(self.name, limits.XML_NODES, "XML nodes outside its sheets")
+        self.held = limits.Budget(self.name, limits.HELD_BYTES, "bytes of charts, styles and text")
+
+    def __contains__(self, part: str) -> bool:
+        key = _key(part)
+        return self._written[key][1] is not None if key in self._written else key in self._entries
+
+    def damaged(self, detail: str) -> TrendlinesError:
+        return _damaged(self.name, detail)
+
+    def pieces(self, part: str, size: int = _PIECE_BYTES) -> Iterator[bytes]:
+        """A part's bytes, inflated a piece at a time."""
+        if part not in self:
+            raise self.damaged(f"its part {part} is missing")
+        if written := self._written.get(_key(part)):
+            data = written[1] or b""
+            yield from (data[start : start + size] for start in range(0, len(data), size))
+            return
+        entry = self._admitted(part)
+        try:
+            with self._zip.open(entry) as stream:
+                while piece := stream.read(size):
+                    yield piece
+        except _ZIP_FAULTS:
+            raise self.damaged(f"its part {part} cannot be unpacked") from None
+
+    def read(self, part: str) -> bytes:
+        if entry := self._entries.get(_key(part)):
+            self.held.spend(entry.file_size)
+        return b"".join(self.pieces(part))
+
+    def parse(self, data: bytes, part: str, *, is_kept: bool = True) -> Element:
+        budget = self._nodes if is_kept else limits.Budget(self.name, limits.XML_NODES, "XML nodes in one list")
+        budget.spend(data.count(b"<") + data.count(b"="))
+        if b"<!DOCTYPE" in data:
+            raise self.has_dtd(part)
+        try:
+            root = markup.parse(data)
+        except etree.XMLSyntaxError as error:
+            raise self.malformed(part, error) from None
+        self.refuse_dtd(root, part)
+        return root
+
+    def refuse_dtd(self, element: Element, part: str) -> None:
+        if element.getroottree().docinfo.internalDTD is not None:
+            raise self.has_dtd(part)
+
+    def has_dtd(self, part: str) -> TrendlinesError:
+        cause = f"has a DTD in {printable(part)}, which the format forbids"
+        return TrendlinesError(self.name, cause, "Ask its author for a copy saved by Excel")
+
+    def malformed(self, part: str, error: etree.XMLSyntaxError) -> TrendlinesError:
+        if "depth" in str(error):
+            return limits.past_limit(self.name, f"nests the XML of {printable(part)} more than 256 deep")
+        return self.damaged(f"its part {part} is not well-formed XML")
+
+    def tree(self, part: str) -> Element:
+        key = _key(part)
+        if key not in self._trees:
+            self._trees[key] = self.parse(self.read(part), part)
+        return self._trees[key]
+
+    def edit(self, part: str) -> Element:
+        """The part's tree, which `save` will write back."""
+        self._edited[_key(part)] = part
+        return self.tree(part)
+
+    def write(self, part: str, data: bytes | None, content_type: str | None = None) -> None:
+        """Replace a part, add one with its content type, or with None remove one."""
+        key = _key(part)
+        self._written[key] = (part, data)
+        self._trees.pop(key, None)
+        self._edited.pop(key, None)
+        if content_type or data is None:
+            types = self.edit(CONTENT_TYPES_PART)
+            for declared in [child for child in types if child.get("PartName", "").lower() == f"/{key}"]:
+                types.remove(declared)
+            if content_type:
+                tag = f"{{{markup.CONTENT_TYPES}}}Override"
+                etree.SubElement(types, tag, PartName=f"/{part}", ContentType=content_type)
+
+    def unused_name(self, pattern: str) -> str:
+        """The first free name of the form "xl/charts/chart{}.xml"."""
+        number = 1
+        while (part := pattern.format(number)) in self or _relationships_part(part) in self:
+            number += 1
+        return part
+
+    def relationships(self, source: str) -> dict[str, Relationship]:
+        """By id. The package's own have the source ""."""
+        part = _relationships_part(source)
+        if part not in self:
+            return {}
+        return {
+            link.get("Id", ""): Relationship(link.get("Type", "").rpartition("/")[2], _target(source, link))
+            for link in self.tree(part).iterchildren("{*}Relationship")
+        }
+
+    def related(self, source: str, kind: str) -> str | None:
+        return next((link.part for link in self.relationships(source).values() if link.kind == kind), None)
+
+    def relate(self, source: str, relationship_type: str, target: str) -> str:
+        """Add a relationship, and give its id."""
+        part = _relationships_part(source)
+        if part not in self:
+            self.write(part, f'<Relationships xmlns="{markup.PACKAGE_RELATIONSHIPS}"/>'.encode())
+        links = self.edit(part)
+        taken = {link.get("Id") for link in links}
+        identity = next(name for number in range(1, len(taken) + 2) if (name := f"rId{number}") not in taken)
+        relative = posixpath.relpath(f"/{target}", f"/{posixpath.dirname(source)}")
+        tag = f"{{{markup.PACKAGE_RELATIONSHIPS}}}Relationship"
+        etree.SubElement(links, tag, Id=identity, Type=relationship_type, Target=relative)
+        return identity
+
+    def remove(self, source: str, part: str) -> None:
+        """Remove a part, and the relationship that leads to it."""
+        links = self.edit(_relationships_part(source))
+        links[:] = [link for link in links if _target(source, link) != part]
+        self.write(part, None)
+
+    def save(self) -> bytes:
+        """The same bytes for the same edits, and the original's if nothing differs."""
+        edits = {key: (part, markup.serialised(self._trees[key])) for key, part in self._edited.items()}
+        changes = {key: change for key, change in (self._written | edits).items() if self._differs(key, change[1])}
+        if not changes:
+            return self._data
+        import zipremove
+
+        # zipremove takes a data descriptor for the short kind unless the local header says otherwise, which a
+        # streaming Zip64 writer does not. It would move only part of one, so such entries are packed again.
+        for key, entry in self._entries.items():
+            if entry.flag_bits & _DESCRIPTOR_FLAG and entry.extract_version >= _ZIP64_VERSION and key not in changes:
+                changes[key] = (entry.filename, self._unpacked_whole(entry))
+        output = io.BytesIO(self._data)
+        try:
+            with zipremove.ZipFile(output, "a") as archive:
+                archive.repack([archive.remove(self._entries[key].filename) for key in changes if key in self._entries])
+                for key, (part, data) in changes.items():
+                    if data is not None:
+                        entry = zipfile.ZipInfo(self._entries[key].filename if key in self._entries else part)
+                        entry.create_system = 0  # Else it depends on where we run.
+                        archive.writestr(entry, data, zipfile.ZIP_DEFLATED, _COMPRESSION_LEVEL)
+        except _ZIP_FAULTS:
+            raise self.damaged("its zip directory does not match its parts") from None
+        return output.getvalue()
+
+    def _unpacked_whole(self, entry: zipfile.ZipInfo) -> bytes:
+        self.held.spend(entry.file_size)
+        self._written.pop(_key(entry.filename), None)
+        return b"".join(self.pieces(entry.filename))
+
+    def _differs(self, key: str, data: bytes | None) -> bool:
+        entry = self._entries.get(key)
+        if entry is None or data is None:
+            return (entry is None) != (data is None)
+        return (entry.file_size, entry.CRC) != (len(data), zlib.crc32(data))
+
+    def _admitted(self, part: str) -> zipfile.ZipInfo:
+        """zipfile never gives more than an entry declares, so the declared sizes can be judged first."""
+        key = _key(part)
+        entry = self._entries[key]
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise self.damaged(f"its part {part} is packed in a way that Excel does not read")
+        if key not in self._opened:
+            self._opened.add(key)
+            self._packed += entry.compress_size
+            self._unpacked += entry.file_size
+        if entry.file_size > limits.STREAMED_PART_BYTES:
+            raise limits.past_limit(self.name, f"has {entry.file_size:,} bytes in {printable(part)}")
+        if self._unpacked > limits.EXPANSION_FREE_BYTES + limits.EXPANSION * min(self._packed, len(self._data)):
+            raise limits.past_limit(self.name, f"expands more than {limits.EXPANSION} times in {printable(part)}")
+        return entry
+
+
+def _open_zip(data: bytes, name: str) -> zipfile.ZipFile:
+    if not data:
+        raise TrendlinesError(name, "is empty", "Download or copy it again")
+    if data.startswith(_OLE_SIGNATURE):
+        if "EncryptedPackage".encode("utf-16-le") in data or "EncryptionInfo".encode("utf-16-le") in data:
+            raise _encrypted(name)
+        if not name.lower().endswith(".xls") and "Workbook".encode("utf-16-le") not in data:
+            raise TrendlinesError(name, "is encrypted, or in the old .xls format", f"{SAVE_AS_XLSX} with no password")
+        raise TrendlinesError(name, "is in the old .xls format", SAVE_AS_XLSX)
+    if not data.startswith(b"PK"):
+        raise TrendlinesError(name, "is not an .xlsx workbook", "If Excel opens it, save it from there as .xlsx")
+    # zipfile builds an object for each entry before it can be asked how many there are.
+    if len(data) > 46 * limits.PARTS and data.count(b"PK\x01\x02") > limits.PARTS:
+        raise limits.past_limit(name, f"has more than {limits.PARTS:,} parts")
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    except _ZIP_FAULTS:
+        raise TrendlinesError(name, "is cut short or damaged", "Download or copy it again") from None
+    if any(entry.flag_bits & _ENCRYPTED_FLAG for entry in archive.infolist()):
+        raise _encrypted(name)
+    return archive
+
+
+def _encrypted(name: str) -> TrendlinesError:
+    return TrendlinesError(name, "is encrypted", "Open it in Excel and save a copy with no password")
+
+
+def _damaged(name: str, detail: str) -> TrendlinesError:
+    return TrendlinesError(name, f"is damaged: {printable(detail)}", "Let Excel repair it, or use an earlier copy")
+
+
+def _key(part: str) -> str:
+    return unquote(part).replace("\\", "/").lstrip("/").lower()
+
+
+def _relationships_part(source: str) -> str:
+    folder, slash, name = source.rpartition("/")
+    return f"{folder}{slash}_rels/{name}.rels"
+
+
+def _target(source: str, link: Element) -> str | None:
+    if link.get("TargetMode") == "External":
+        return None
+    target = link.get("Target", "").replace("\\", "/")
+    return posixpath.normpath(posixpath.join("/", posixpath.dirname(source), target)).lstrip("/")

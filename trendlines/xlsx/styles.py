@@ -1,0 +1,206 @@
+"""Cell styles: which ones show dates, and new ones, which are only ever appended."""
+
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from lxml import etree
+
+from trendlines.xlsx import markup
+from trendlines.xlsx.markup import Element, Namespaces
+from trendlines.xlsx.package import Package
+
+FONT_NAME, FONT_SIZE = "Calibri", 11
+
+_CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.styles+xml"
+_SECTIONS = ("numFmts", "fonts", "fills", "borders", "cellStyleXfs", "cellXfs")
+# What a section must start with, because cells with no style point there, and Excel reserves the first two fills.
+_FIRST_ENTRIES = {
+    "fonts": [f'<font><sz val="{FONT_SIZE}"/><name val="{FONT_NAME}"/><family val="2"/></font>'],
+    "fills": [f'<fill><patternFill patternType="{pattern}"/></fill>' for pattern in ("none", "gray125")],
+    "borders": ["<border/>"],
+    "cellStyleXfs": ['<xf numFmtId="0" fontId="0" fillId="0" borderId="0"/>'],
+    "cellXfs": ['<xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/>'],
+}
+_FIRST_CUSTOM_FORMAT = 164
+_BUILT_IN_FORMATS = {
+    0: "General",
+    1: "0",
+    2: "0.00",
+    3: "#,##0",
+    4: "#,##0.00",
+    9: "0%",
+    10: "0.00%",
+    11: "0.00E+00",
+    49: "@",
+    **dict.fromkeys([14, 15, 16, 17, *range(27, 32), 36, *range(50, 55), 57, 58], "yyyy-mm-dd"),  # By the locale.
+    **dict.fromkeys([18, 19, 20, 21, *range(32, 36), 45, 46, 47, 55, 56], "h:mm:ss"),
+    22: "yyyy-mm-dd h:mm",
+}
+_LITERALS = re.compile(r'"[^"]*"|[\\_*].|\[[^\[\]]*\]')
+
+
+class Style(NamedTuple):
+    """Colours are RRGGBB."""
+
+    number_format: str = "General"
+    bold: bool = False
+    italic: bool = False
+    size: int = FONT_SIZE
+    colour: str | None = None
+    fill: str | None = None
+    rule: str | None = None  # The colour of a line under the cell.
+    align: str | None = None  # "left", "center" or "right".
+    vertical: str | None = None  # "top" or "center".
+    wrap: bool = False
+    quoted: bool = False  # Text that stays text when the cell is edited, though it starts with "=".
+
+
+def is_date_format(code: str) -> bool:
+    """Whether it shows a calendar date. A bare time of day or a duration does not."""
+    letters = _LITERALS.sub("", code[:255]).partition(";")[0].lower().replace("general", "")
+    return "y" in letters or "d" in letters or ("m" in letters and not re.search(r"[hs]|\[[hm]+\]", letters + code))
+
+
+class Styles:
+    def __init__(self, package: Package, workbook_part: str, part: str | None, namespaces: Namespaces) -> None:
+        self._package, self._workbook_part, self._part, self._namespaces = package, workbook_part, part, namespaces
+        self._indices: dict[Style, int] = {Style(): 0}
+        self._known: dict[str, dict[str, int]] = {}
+
+    def number_format(self, style: int) -> str:
+        """Built-in formats that depend on the locale are given in an equivalent form, or as General."""
+        entries = self._entries("cellXfs")
+        identity = markup.whole_number(entries[style].get("numFmtId")) if style < len(entries) else 0
+        return self._custom_formats.get(identity) or _BUILT_IN_FORMATS.get(identity, "General")
+
+    def are_dates(self, styles: np.ndarray) -> np.ndarray:
+        """For each of an array of styles, whether it shows a calendar date."""
+        is_uniform = len(styles) and styles.min() == styles.max()
+        distinct = [int(styles[0])] if is_uniform else np.unique(styles).tolist()
+        dates = [style for style in distinct if is_date_format(self.number_format(style))]
+        return np.full(len(styles), bool(dates)) if is_uniform else np.isin(styles, dates)
+
+    def emphasis(self, style: int) -> tuple[bool, str | None]:
+        """Whether the style is bold, and its fill."""
+
+        def entry(section: str, index: int) -> Element:
+            entries = self._entries(section)
+            return entries[index] if 0 <= index < len(entries) else etree.Element("none")
+
+        own = entry("cellXfs", style)
+        bold = entry("fonts", markup.whole_number(own.get("fontId"))).find("{*}b")
+        fill = entry("fills", markup.whole_number(own.get("fillId"))).find("*[@patternType='solid']/{*}fgColor")
+        colour = None if fill is None else fill.get("rgb", "themed")[-6:].upper()
+        return bold is not None and markup.is_true(bold.get("val", "1")), colour
+
+    def complete(self) -> None:
+        """Add the default entries that a new or sparse style part lacks."""
+        for name in _FIRST_ENTRIES:
+            self._section(name)
+
+    def index(self, style: Style) -> int:
+        """The style's place in the workbook. It is added unless it is there already."""
+        if style not in self._indices:
+            self.complete()
+            self._indices[style] = self._place("cellXfs", self._entry_for(style))
+        return self._indices[style]
+
+    def _entry_for(self, style: Style) -> str:
+        colour = f'<color rgb="FF{style.colour}"/>' if style.colour else ""
+        weight = "<b/>" * style.bold + "<i/>" * style.italic
+        font = f'<font>{weight}<sz val="{style.size}"/>{colour}<name val="{FONT_NAME}"/><family val="2"/></font>'
+        fill = f'<fill><patternFill patternType="solid"><fgColor rgb="FF{style.fill}"/></patternFill></fill>'
+        border = f'<border><bottom style="thin"><color rgb="FF{style.rule}"/></bottom></border>'
+        places = {
+            "numFmtId": self._format_identity(style.number_format),
+            "fontId": self._place("fonts", font),
+            "fillId": self._place("fills", fill if style.fill else _FIRST_ENTRIES["fills"][0]),
+            "borderId": self._place("borders", border if style.rule else _FIRST_ENTRIES["borders"][0]),
+        }
+        alignment = {"horizontal": style.align, "vertical": style.vertical, "wrapText": int(style.wrap)}
+        quoted = ' quotePrefix="1"' * style.quoted
+        applied = 'applyNumberFormat="1" applyFont="1" applyFill="1" applyBorder="1" applyAlignment="1"'
+        aligned = _attributes({name: value for name, value in alignment.items() if value})
+        return f'<xf{_attributes(places)} xfId="0"{quoted} {applied}><alignment{aligned}/></xf>'
+
+    def _format_identity(self, code: str) -> int:
+        for identity, known in (*self._custom_formats.items(), *list(_BUILT_IN_FORMATS.items())[:9]):
+            if known == code:
+                return identity
+        # Conditional formats number their own formats from the same range.
+        taken = (markup.whole_number(entry.get("numFmtId")) for entry in self._root.iter(self._tag("numFmt")))
+        identity = max([_FIRST_CUSTOM_FORMAT - 1, *taken]) + 1
+        self._append(self._section("numFmts"), f'<numFmt numFmtId="{identity}" formatCode="{markup.encoded(code)}"/>')
+        self._custom_formats[identity] = code
+        return identity
+
+    def _place(self, name: str, entry: str) -> int:
+        if name not in self._known:
+            section = self._section(name)
+            self._known[name] = {_spelling(child): place for place, child in enumerate(section.iterchildren("*"))}
+        known = self._known[name]
+        if entry not in known:
+            known[entry] = self._append(self._section(name), entry)
+        return known[entry]
+
+    def _append(self, section: Element, entry: str) -> int:
+        assert self._part
+        self._package.edit(self._part)
+        section.append(markup.parse(f'<a xmlns="{self._namespaces.sheet}">{entry}</a>')[0])
+        entries = self._listed[markup.local_name(section)] = list(section.iterchildren("*"))
+        section.set("count", str(len(entries)))
+        return len(entries) - 1
+
+    def _section(self, name: str) -> Element:
+        if self._part is None:
+            self._part = self._package.unused_name("xl/styles{}.xml")
+            self._package.write(self._part, markup.serialised(self._root), _CONTENT_TYPE)
+            self._package.relate(self._workbook_part, f"{self._namespaces.relationships}/styles", self._part)
+            self._root = self._package.tree(self._part)
+        section = self._root.find(self._tag(name))
+        if section is None:
+            earlier = _SECTIONS[: _SECTIONS.index(name)]
+            section = self._root.makeelement(self._tag(name))
+            self._root.insert(sum(markup.local_name(child) in earlier for child in self._root), section)
+        for entry in _FIRST_ENTRIES.get(name, [])[len(self._entries(name)) :]:
+            self._append(section, entry)
+        return section
+
+    @cached_property
+    def _listed(self) -> dict[str, list[Element]]:
+        return {markup.local_name(section): list(section.iterchildren("*")) for section in self._root.iterchildren("*")}
+
+    def _entries(self, name: str) -> list[Element]:
+        return self._listed.get(name, [])
+
+    @cached_property
+    def _root(self) -> Element:
+        root = (
+            self._package.tree(self._part)
+            if self._part
+            else markup.parse(f'<styleSheet xmlns="{self._namespaces.sheet}"/>')
+        )
+        if root.tag != self._tag("styleSheet"):
+            raise self._package.damaged(f"its part {self._part} holds no styles")
+        return root
+
+    @cached_property
+    def _custom_formats(self) -> dict[int, str]:
+        entries = self._entries("numFmts")
+        return {markup.whole_number(e.get("numFmtId")): markup.decoded(e.get("formatCode", "")) for e in entries}
+
+    def _tag(self, name: str) -> str:
+        return f"{{{self._namespaces.sheet}}}{name}"
+
+
+def _attributes(values: dict) -> str:
+    return "".join(f' {name}="{value}"' for name, value in values.items())
+
+
+def _spelling(entry: Element) -> str:
+    """An entry as we would write it, without namespaces."""
+    return re.sub(
+        r' xmlns(?::\w+)?="[^"]*"|(?<=[</])\w+:', "", etree.tostring(entry, encoding="unicode", with_tail=False)
+    )
