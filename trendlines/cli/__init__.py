@@ -1,0 +1,62 @@
+"""The `trendlines` command. Each subcommand is a module with a `command`, imported only when it is called."""
+
+import os
+from importlib import import_module
+from typing import Any
+
+import click
+
+from trendlines import __version__
+from trendlines.cli.printing import prepare_streams, print_error
+from trendlines.core.errors import TrendlinesError
+
+_SUMMARIES = {
+    "annotate": "Add trendlines, equations and a summary sheet to workbooks.",
+    "inspect": "Report the trendlines of workbooks, and what is wrong with them.",
+    "fit": "Fit a trendline to columns of a CSV file or a sheet.",
+    "regress": "Fit a regression formula to a table, and forecast from it.",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_SUMMARIES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in ("annotate", "inspect"):
+            # A batch has a process on every core, and starting a pool of threads slows numpy's import.
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        return import_module(f"trendlines.cli.{cmd_name}").command if cmd_name in _SUMMARIES else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_SUMMARIES.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except TrendlinesError as error:
+            print_error(error)
+        except MemoryError:
+            print_error("The job needs more memory than there is. Close other programs, or use less data.")
+        except BrokenPipeError:
+            raise  # click ends quietly, as a reader such as `head` expects.
+        except OSError as error:
+            print_error(f"{error.filename or 'The results'} cannot be written: {error.strerror}. Check the disk.")
+        raise click.exceptions.Exit(1)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="trendlines")
+def commands() -> None:
+    """The equation and R² of Excel's chart trendlines, outside the chart.
+
+    Results go to standard output, and messages to standard error. The exit status is 0 for success, 1 if a file
+    failed, and 2 for a wrong call. `trendlines COMMAND --help` has the options.
+    """
+
+
+def main() -> None:
+    prepare_streams()
+    # click would expand the * and ~ of a formula on Windows. Wildcards in paths are expanded by the batch.
+    commands(prog_name="trendlines", windows_expand_args=False)

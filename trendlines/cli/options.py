@@ -1,0 +1,73 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from trendlines.core.errors import TrendlinesError
+
+Decorator = Callable[[Any], Any]
+
+
+def together(*options: Decorator) -> Decorator:
+    def decorate(function: Any) -> Any:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+@contextmanager
+def wrong_call() -> Iterator[None]:
+    """An error raised inside is about the options and not about a file, so the exit status is 2."""
+    try:
+        yield
+    except TrendlinesError as error:
+        raise click.UsageError(str(error)) from None
+
+
+format_option = click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["table", "json", "csv"], case_sensitive=False),
+    default="table",
+    show_default=True,
+    help="How results are printed.",
+)
+
+spelling_options = together(
+    click.option(
+        "--date-order",
+        type=click.Choice(["dmy", "mdy", "ymd"], case_sensitive=False),
+        help="What 01/02/2024 means, where its column cannot tell.",
+    ),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where 1,234 could be either."),
+    click.option("--encoding", metavar="NAME", help="A CSV file's encoding, such as cp1250.  [default: detected]"),
+)
+
+column_options = together(
+    click.option(
+        "--x", metavar="X", help="A column's name or letter, or a range.  [default: the first of dates or numbers]"
+    ),
+    click.option(
+        "--y", metavar="Y", multiple=True, help="Like --x, and may be repeated.  [default: all other numbers]"
+    ),
+)
+
+kind_options = together(
+    click.option(
+        "--kind",
+        metavar="KIND",
+        help="linear, logarithmic, exponential, power, polynomial, moving_average, or best.  [default: linear]",
+    ),
+    click.option("--order", type=int, metavar="N", help="A polynomial's order.  [default: 2]"),
+    click.option("--period", type=int, metavar="N", help="A moving average's period.  [default: 2]"),
+    click.option("--intercept", type=float, metavar="C", help="Set the intercept, as in Excel."),
+)
+
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(min=1), metavar="N", help="Files to do at once.  [default: one for each core]"
+)

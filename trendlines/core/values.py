@@ -1,0 +1,323 @@
+"""Cells, which may hold numbers and dates as text, to a column of doubles.
+
+What one cell cannot tell, such as the meaning of 1,234 or of 01/02/2024, its column decides. A column that cannot tell
+either is an error.
+"""
+
+import datetime
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from trendlines.core.columns import Column, is_missing, to_numbers
+from trendlines.core.dates import DateSystem, date_text, to_serials
+from trendlines.core.errors import TrendlinesError, choose_from
+from trendlines.core.text import quoted
+from trendlines.core.typed_dates import DATE_ORDERS, DateOrder, DateShape, date_shape
+from trendlines.core.typed_numbers import ClockShape, NumberShape, clock_shape, is_accounting_zero, number_shape
+
+# What a cell holds. A gap is a mark for "no value", such as n/a. A measure is a number with a unit, such as 12 kg.
+BLANK, GAP, TEXT, MEASURE, NUMBER, DATE = range(6)
+
+_GAPS = frozenset(
+    {"na", "n/a", "n.a.", "n.a", "nan", "nat", "null", "none", "missing", "<na>", "-", "--", "—", ".", "..", "...", "?"}
+    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#nv"}
+)
+_LONGEST_VALUE = 100
+_NINES = bytes.maketrans(b"012345678", b"9" * 9)
+# One character for one, so that a shape's places are its text's places.
+_LOOKALIKES = {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)} | {"−": "-", "–": "-", "’": "'"}
+_LOOKALIKES |= dict.fromkeys("\xa0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\ufeff", " ")
+_LEADING_ZERO = re.compile(r"\D*0")
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """What the user says of typed values. None leaves it to each column."""
+
+    decimal: str | None = None
+    date_order: DateOrder | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise TrendlinesError(quoted(self.decimal), "is not a decimal mark", 'Give "." or ","')
+        if self.date_order not in (None, *DATE_ORDERS):
+            cause = "is not an order of day, month and year"
+            raise TrendlinesError(quoted(self.date_order), cause, choose_from(self.date_order, DATE_ORDERS))
+
+
+class _Form(NamedTuple):
+    kind: int
+    shape: NumberShape | ClockShape | DateShape | None = None
+
+
+_STORED_FORMS = (_Form(BLANK), _Form(NUMBER), _Form(DATE))
+UNSTATED = Spelling()
+
+
+class Cells:
+    """One column or row of cells, sorted by what they hold. `kinds` has one of BLANK to DATE for each."""
+
+    def __init__(self, shown: np.ndarray, typed: np.ndarray, ids: np.ndarray, forms: list[_Form]) -> None:
+        self.shown = shown  # As given
+        self._typed = typed  # Doubles, or text in plain characters
+        self._ids = ids
+        self._forms = forms
+        self.kinds: np.ndarray = np.array([form.kind for form in forms], dtype=np.int8)[ids]
+
+    @classmethod
+    def of(cls, items: Sequence[Any], *, dated: np.ndarray | None = None, system: DateSystem = 1900) -> "Cells":
+        """`dated` marks the numbers that are date serials."""
+        shown = np.fromiter(items, dtype=object, count=len(items))
+        typed, ids = shown.copy(), np.zeros(len(items), dtype=np.intp)
+        is_text = np.ones(len(items), dtype=bool)
+        types = set(map(type, items))
+        if types != {str}:
+            if bool in types:
+                typed[:] = [str(item).upper() if type(item) is bool else item for item in items]
+            is_text = np.fromiter((isinstance(item, str) for item in typed), dtype=bool, count=len(items))
+            stored = typed[~is_text]
+            numbers = to_numbers(stored, "cells", system).values
+            is_date = np.zeros(len(stored), dtype=bool) if dated is None else dated[~is_text]
+            if not types <= {str, float, int, bool, type(None)}:
+                is_date = is_date | [_is_moment(item) for item in stored]
+            typed[~is_text], ids[~is_text] = numbers, np.where(np.isnan(numbers), 0, 1 + is_date)
+        forms = list(_STORED_FORMS)
+        if is_text.any():
+            plain, shapes = _shapes(typed[is_text].tolist())
+            numbering = {shape: number for number, shape in enumerate(dict.fromkeys(shapes), len(forms))}
+            ids[is_text] = np.fromiter(map(numbering.__getitem__, shapes), dtype=np.intp, count=len(shapes))
+            forms += map(_form, numbering)
+            if plain:
+                typed[is_text] = np.array(plain, dtype=object)
+        return cls(shown, typed, ids, forms)
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def take(self, positions: np.ndarray | slice) -> "Cells":
+        return Cells(self.shown[positions], self._typed[positions], self._ids[positions], self._forms)
+
+    @cached_property
+    def kind(self) -> int:
+        """What most of the filled cells hold: DATE, NUMBER or TEXT. BLANK if there are none."""
+        counts = np.bincount(self.kinds, minlength=DATE + 1)
+        numbers = counts[NUMBER] + (self._unit[1] if counts[MEASURE] and self._unit[0] not in ("", "%") else 0)
+        filled = counts[TEXT:].sum()
+        if not filled:
+            return BLANK
+        if 2 * (numbers + counts[DATE]) < filled:
+            return TEXT
+        return DATE if counts[DATE] >= numbers else NUMBER
+
+    @property
+    def stored_as_text(self) -> bool:
+        """Whether a chart would read any of the filled cells as text."""
+        return bool((self._ids >= len(_STORED_FORMS)).any())
+
+    def labels(self, system: DateSystem = 1900) -> list[str | None]:
+        """The cells as names: text without its outer spaces, and None for a blank."""
+
+        def label(item: Any, typed: Any, kind: int) -> str | None:
+            if kind == BLANK:
+                return None
+            if isinstance(item, str):
+                return item.strip()
+            return typed if isinstance(typed, str) else date_text(typed, system) if kind == DATE else f"{typed:.15g}"
+
+        return list(map(label, self.shown.tolist(), self._typed.tolist(), self.kinds.tolist()))
+
+    @cached_property
+    def decimal(self) -> str | None:
+        """The decimal mark that most cells prove, if any does."""
+        votes: Counter[str] = Counter()
+        for shape, positions in self._numbers():
+            if len(shape.marks) == 1:
+                votes[shape.marks] += len(positions)
+            elif shape.ambiguous and any(map(_LEADING_ZERO.match, self._typed[positions])):
+                votes[shape.separators] += 1
+        return max(votes, key=votes.__getitem__, default=None)
+
+    def to_column(
+        self,
+        name: str,
+        *,
+        cell: Callable[[int], str] | None = None,
+        system: DateSystem = 1900,
+        spelling: Spelling = UNSTATED,
+        usual_decimal: Callable[[str], str | None] = {".": "."}.get,
+    ) -> Column:
+        """Doubles, with NaN for blanks and gaps. Any other text is an error that names its cell.
+
+        Where every cell is like 1,234, `usual_decimal(",")` gives the decimal mark that the surroundings suggest.
+        """
+        column = Column(np.full(len(self), np.nan), name, system if self.kind == DATE else None, cell)
+        self._check_kinds(column)
+        decimal = spelling.decimal or self.decimal or self._assumed_decimal(column, usual_decimal)
+        order = self._date_order(column, spelling.date_order)
+        for form, positions in self._groups:
+            texts, shape = self._typed[positions], form.shape
+            if isinstance(shape, NumberShape):
+                if decimal not in shape.marks:
+                    cause = f"but the column's decimal mark is {quoted(decimal)}"
+                    raise self._error(column, positions[0], cause, "Correct the cell, or give --decimal")
+                column.values[positions] = shape.read(texts, decimal)
+            elif isinstance(shape, DateShape):
+                column.values[positions] = to_serials(shape.read(texts, order), system)
+            elif shape:
+                column.values[positions] = shape.read(texts)
+            elif form.kind >= NUMBER:
+                column.values[positions] = 0 if isinstance(texts[0], str) else texts  # The text is an accounting zero.
+        for position in np.flatnonzero((self.kinds > TEXT) & ~np.isfinite(column.values))[:1]:
+            what = "a date" if self.kinds[position] == DATE else "a number that fits a double"
+            if self.kinds[position] == DATE and self._forms[self._ids[position]].shape.orders:  # type: ignore[union-attr]
+                what += f" in the column's order, {order}"
+            raise self._error(column, position, f"which is not {what}", "Correct the cell")
+        return column
+
+    @cached_property
+    def _groups(self) -> list[tuple[_Form, np.ndarray]]:
+        """The positions of each form of value, in the order in which the forms first come."""
+        positions = np.flatnonzero(self.kinds > TEXT)
+        ids = self._ids[positions].astype(np.min_scalar_type(len(self._forms)))  # Small integers sort by radix.
+        order = np.argsort(ids, kind="stable")
+        groups = np.split(positions[order], np.flatnonzero(np.diff(ids[order])) + 1) if len(order) else []
+        return [(self._forms[self._ids[group[0]]], group) for group in sorted(groups, key=lambda group: group[0])]
+
+    def _numbers(self) -> Iterator[tuple[NumberShape, np.ndarray]]:
+        return ((form.shape, positions) for form, positions in self._groups if isinstance(form.shape, NumberShape))
+
+    @cached_property
+    def _unit(self) -> tuple[str, int]:
+        """The commonest unit of the typed numbers, and how many have it."""
+        units: Counter[str] = Counter()
+        for shape, positions in self._numbers():
+            units[shape.unit] += len(positions)
+        stored = np.count_nonzero(self._ids == 1)
+        if stored > max(units.values(), default=0) and "%" not in units:
+            return "", int(stored)
+        return units.most_common(1)[0] if units else ("", 0)
+
+    def _check_kinds(self, column: Column) -> None:
+        expected = "a date" if self.kind == DATE else "a number"
+        # Among dates a stored number is a serial that lost its format.
+        odd = (self.kinds == TEXT) | (
+            (self._ids >= len(_STORED_FORMS)) & (self.kinds > TEXT) & ((self.kinds == DATE) != (self.kind == DATE))
+        )
+        for position in np.flatnonzero(odd)[:1]:
+            raise self._error(
+                column, position, f"which is not {expected}", "Correct the cell, or empty it to leave the point out"
+            )
+        currency = next((shape.currency for shape, _ in self._numbers() if shape.currency), "")
+        for shape, positions in self._numbers():
+            if shape.unit != self._unit[0]:
+                for position in (p for p in positions if self._typed[p].strip(" 0.,")):  # A bare 0 is 0 in any unit.
+                    others = f"are in {self._unit[0]}" if self._unit[0] else "have no unit"
+                    raise self._error(column, position, f"but other cells {others}", "Give the whole column one unit")
+            if shape.currency not in ("", currency):
+                raise self._error(
+                    column, positions[0], f"but other cells are in {currency}", "Give the whole column one currency"
+                )
+
+    def _assumed_decimal(self, column: Column, usual_decimal: Callable[[str], str | None]) -> str:
+        unclear = {shape.separators: positions[0] for shape, positions in self._numbers() if shape.ambiguous}
+        if not unclear:
+            return "."
+        if len(unclear) == 1 and (mark := usual_decimal(*unclear)):
+            return mark
+        cause = "and no cell tells whether that is a decimal mark or a thousands separator"
+        raise self._error(column, min(unclear.values()), cause, 'Give --decimal "." or --decimal ","')
+
+    def _date_order(self, column: Column, stated: DateOrder | None) -> DateOrder:
+        groups = [
+            (form.shape, at) for form, at in self._groups if isinstance(form.shape, DateShape) and form.shape.orders
+        ]
+        if stated or not groups:
+            return stated or "dmy"
+        positions = np.concatenate([at for _, at in groups])
+        readings = {
+            order: np.concatenate([shape.read(self._typed[at], order) for shape, at in groups])
+            for order in min((shape.orders for shape, _ in groups), key=len)
+        }
+        failures = {order: np.count_nonzero(np.isnat(dates)) for order, dates in readings.items()}
+        best, *rivals = (order for order in readings if failures[order] == min(failures.values()))
+        # The month never comes first with dots, and a two-digit year seldom does without hyphens.
+        if "-" not in self._typed[positions[0]]:
+            rivals = [order for order in rivals if order != "ymd"]
+        if failures[best] or (best == "dmy" and all(shape.dotted for shape, _ in groups)):
+            return best
+        for rival in rivals:
+            for place in np.flatnonzero(readings[best] != readings[rival])[:1]:
+                first, second = (readings[order][place].astype("datetime64[D]") for order in (best, rival))
+                cause = f"which may be {first} or {second}, and no date in the column tells the order of day and month"
+                raise self._error(column, positions[place], cause, f"Give --date-order {best} or --date-order {rival}")
+        return best
+
+    def _error(self, column: Column, position: Any, cause: str, remedy: str) -> TrendlinesError:
+        return TrendlinesError(
+            column.locate(position), f"is {quoted(str(self.shown[position]).strip())}, {cause}", remedy
+        )
+
+
+def read_column(
+    items: Sequence[Any],
+    name: str,
+    *,
+    cell: Callable[[int], str] | None = None,
+    system: DateSystem = 1900,
+    spelling: Spelling = UNSTATED,
+) -> Column:
+    """Numbers, dates and text that spells either, as doubles. Blanks and gaps are NaN; other text is an error."""
+    return Cells.of(items, system=system).to_column(name, cell=cell, system=system, spelling=spelling)
+
+
+def kind_of(text: str) -> int:
+    """What one text holds, from BLANK to DATE."""
+    return _form(_shapes([text])[1][0]).kind
+
+
+def _is_moment(item: Any) -> bool:
+    return (isinstance(item, (datetime.date, np.datetime64)) or hasattr(item, "to_timestamp")) and not is_missing(item)
+
+
+def _shapes(texts: list[str]) -> tuple[list[str] | None, list[bytes]]:
+    """The texts in plain characters, if they are not so already, and their shapes. Whole-column calls keep it quick."""
+    given = joined = "\0".join(texts)
+    if joined.count("\0") >= len(texts):
+        joined = "\0".join(text.replace("\0", " ") for text in texts)
+    if not joined.isascii():
+        for character in _LOOKALIKES.keys() & set(joined):
+            joined = joined.replace(character, _LOOKALIKES[character])
+    shapes = joined.encode(errors="replace").translate(_NINES).split(b"\0")
+    return (None if joined is given else joined.split("\0")), shapes
+
+
+def _form(shape: bytes) -> _Form:
+    if len(shape) > _LONGEST_VALUE:
+        return _Form(TEXT if shape.strip() else BLANK)
+    return _short_form(shape)
+
+
+@lru_cache(maxsize=4096)
+def _short_form(encoded: bytes) -> _Form:
+    shape = encoded.decode()
+    word = shape.strip().lower()
+    if not word:
+        return _Form(BLANK)
+    if word.replace("/9!", "/0!") in _GAPS:
+        return _Form(GAP)
+    if "9" not in word:
+        return _Form(NUMBER if "-" in word and is_accounting_zero(shape) else TEXT)
+    number = number_shape(shape)
+    if number and number.unit in ("", "%"):
+        return _Form(NUMBER, number)
+    if date := date_shape(shape):
+        return _Form(DATE, date)
+    if clock := clock_shape(shape):
+        return _Form(NUMBER, clock)
+    return _Form(MEASURE, number) if number else _Form(TEXT)

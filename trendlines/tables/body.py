@@ -1,0 +1,147 @@
+"""Which of the rows under a header are data, and which are totals, headings and footnotes."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from trendlines.core.errors import TrendlinesError
+from trendlines.core.values import BLANK, DATE
+from trendlines.tables.layout import Block, Section
+
+_TOTAL = r"(?:sub|grand)?-? ?totals?|totale|totaal|totaux|sum|summe|somme|suma|gesamt\w*|insgesamt|итого|合计|合計|합계"
+_AVERAGE = r"average|avg|mean|median|mittelwert|moyenne"
+_STATISTIC = (
+    r"min(?:imum)?|max(?:imum)?|count|n|s\.?d|std?\.? ?dev\w*|std|standard \w+|sem?|cv|slope|intercept|r2|r²|rsq"
+)
+_SUMMARY = re.compile(rf"(?:.*\W)?(?:{_TOTAL}|{_AVERAGE})(?:\W.*)?", re.IGNORECASE)
+_ANY_STATISTIC = re.compile(rf"{_SUMMARY.pattern}|(?:{_STATISTIC})\W*|.*:", re.IGNORECASE)
+_LONGEST_FOOTER = 50
+_MOST_ODD_ROWS = 20_000
+_FEWEST_TO_ADD = 3
+
+
+class Body(NamedTuple):
+    """Positions in the grid's rows."""
+
+    rows: np.ndarray
+    left_out: np.ndarray
+
+
+def find_body(block: Block, section: Section) -> Body:
+    rows = section.rows
+    with_values = np.flatnonzero(block.has_value[rows])
+    value_columns = block.value_columns(rows[with_values])
+    if not value_columns.any():
+        return Body(rows[:0], rows[:0])
+    reader = _Rows(block, section.header, value_columns)
+    keep = np.ones(len(rows), dtype=bool)
+    # Only a row whose first value is missing can be anything but data, unless it is among the last.
+    odd = np.flatnonzero(~block.values[reader.key, rows] & block.texts[:, rows].any(axis=0))
+    for place in odd[:_MOST_ODD_ROWS]:
+        keep[place] = not reader.interrupts(rows[place], outside=not with_values[0] < place < with_values[-1])
+    keep[reader.subtotals(rows)] = False
+    keep[reader.footer_start(rows, keep) :] = False
+    left_out, kept = rows[~keep & block.has_value[rows]], rows[keep]
+    if len(block.columns) == 1 and len(kept):  # In a single column a blank line is a missing value.
+        kept = np.setdiff1d(np.arange(kept[0], kept[-1] + 1), rows[~keep], assume_unique=True)
+    return Body(kept, left_out)
+
+
+class _Rows:
+    def __init__(self, block: Block, header: int | None, value_columns: np.ndarray) -> None:
+        self.block, self.header, self.value_columns = block, header, value_columns
+        self.key = int(np.argmax(value_columns))
+
+    def label(self, row: int) -> str:
+        """The row's first text, if no value comes before it."""
+        block = self.block
+        column = int(np.argmax(block.texts[:, row] | block.values[:, row]))
+        return block.grid.label(row, block.columns[column])[:100] if block.texts[column, row] else ""
+
+    def interrupts(self, row: int, *, outside: bool) -> bool:
+        """A heading, a footnote, a subtotal or the header again. Any other text among values is for the user to see."""
+        block = self.block
+        label, texts = self.label(row), block.texts[:, row]
+        if not block.is_words[row]:
+            # In a column of names, "Max" may be just a name.
+            return bool((_ANY_STATISTIC if texts[self.key] else _SUMMARY).fullmatch(label))
+        if (
+            self.header is not None
+            and label == self.label(self.header)
+            and block.labels(row) == block.labels(self.header)
+        ):
+            return True
+        if len(block.columns) == 1:
+            return outside and (block.after_gap[row] or not any(map(str.isdigit, label)) or len(label) > 20)
+        if self.key == 0:
+            return outside or not texts[1:].any()
+        return bool(block.after_gap[row] and (outside or not texts[self.value_columns].any()))
+
+    def subtotals(self, rows: np.ndarray) -> list[int]:
+        """Places of rows such as "Q1 total" in a column of names, where the rows above do add up to them."""
+        if self.key == 0 or self.block.kinds[self.key, rows[0]] == DATE:
+            return []
+        names = self.block.grid.columns[self.block.columns[0]].shown[rows[:_MOST_ODD_ROWS]].tolist()
+        totals = {name for name in set(names) if isinstance(name, str) and _SUMMARY.fullmatch(name[:100].strip())}
+        places = [place for place, name in enumerate(names) if name in totals]
+        starts = [0, *(place + 1 for place in places)]
+        return [end for start, end in zip(starts, places, strict=False) if self.adds_up(rows[start:end], rows[end], 2)]
+
+    def footer_start(self, rows: np.ndarray, keep: np.ndarray) -> int:
+        """The place after the last row of data."""
+        block, end = self.block, len(rows)
+        for place in np.flatnonzero(keep)[::-1][:_LONGEST_FOOTER].tolist():
+            row = rows[place]
+            if block.has_value[row]:
+                if not self.closes(rows, place, rows[:place][keep[:place]]):
+                    break
+            elif block.texts[self.value_columns, row].any():
+                break
+            end = place
+        return end
+
+    def closes(self, rows: np.ndarray, place: int, above: np.ndarray) -> bool:
+        block, row = self.block, rows[place]
+        if not len(above):
+            return False
+        label, recent = self.label(row), above[-_LONGEST_FOOTER:]
+        # Rows after a gap or a total, when few of them remain, are apart from the data.
+        first = max(len(rows) - _LONGEST_FOOTER, len(rows) // 2)
+        apart = block.after_gap[rows[first : place + 1]].any()
+        if block.texts[self.key, row]:
+            return bool(apart and not any(map(str.isdigit, label)))
+        earlier = [self.label(other) for other in recent] if label else []
+        if label and label not in earlier:
+            follows_total = any(map(_SUMMARY.fullmatch, earlier[-8:]))
+            if _SUMMARY.fullmatch(label) and 2 * sum(1 for other in earlier if _SUMMARY.fullmatch(other)) < len(
+                earlier
+            ):
+                return True
+            if (apart or follows_total) and _ANY_STATISTIC.fullmatch(label):
+                return True
+        # A total without a label. One column alone may double by chance, as in 1, 1, 2, 4.
+        unnamed = block.kinds[0, row] == BLANK and (block.kinds[0, recent] != BLANK).all()
+        return bool(unnamed or apart or block.values[:, row].sum() > 1) and self.adds_up(
+            above, row, _FEWEST_TO_ADD + (not unnamed)
+        )
+
+    def adds_up(self, above: np.ndarray, row: int, fewest: int) -> bool:
+        """Whether every value of a row is the sum of those above it."""
+        grid, block = self.block.grid, self.block
+        columns = np.flatnonzero(block.values[:, row] & self.value_columns)
+        if len(above) < fewest or not len(columns) or (block.kinds[columns, row] == DATE).any():
+            return False
+        # The last rows alone usually show that it is no sum, which saves reading a long column twice.
+        for rows in (above[-_LONGEST_FOOTER:], above):
+            for column in columns:
+                cells = grid.columns[block.columns[column]].take(np.append(rows, row))
+                try:
+                    values = cells.to_column("", spelling=grid.spelling, usual_decimal=grid.usual_decimal).values
+                except TrendlinesError:
+                    return False
+                with np.errstate(all="ignore"):
+                    share = np.nansum(values[:-1]) / values[-1]
+                if not (abs(share - 1) < 1e-9 if len(rows) == len(above) else share < 1 + 1e-9):
+                    return False
+        return True

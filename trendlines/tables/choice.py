@@ -1,0 +1,230 @@
+"""Which table of a file, and which of its fields, the user means."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from trendlines.core.errors import TrendlinesError, choose_from
+from trendlines.core.findings import Finding, note, warning
+from trendlines.core.text import counted, printable, quoted
+from trendlines.core.values import BLANK, TEXT
+from trendlines.tables.files import Sheets
+from trendlines.tables.grid import Field, Grid, hidden_note
+from trendlines.tables.table import DataTable, find_tables, is_clear
+from trendlines.xlsx.references import LAST_COLUMN, LAST_ROW, Area, column_letters, parse_area
+
+_ASK = "Name the columns with --x and --y, or give them as ranges such as --x A2:A20 --y B2:B20"
+
+
+class NoClearTable(TrendlinesError):
+    """The file holds no table, or several, or nothing to fit. The annotator passes such a workbook over."""
+
+
+class Selection(NamedTuple):
+    """Fields of one length."""
+
+    x: Field | None  # None, or a field of text, means 1..n.
+    ys: tuple[Field, ...]
+    by: Field | None
+    findings: tuple[Finding, ...]
+
+
+def choose_table(sheets: Sheets, *, sheet: str | None = None, names: Sequence[str] = ()) -> DataTable:
+    """The one clear table, among those that have all of `names` as column names or letters."""
+    grids = [sheets.grid(name) for name in ([sheet] if sheet is not None else sheets.searched)]
+    tables = [table for grid in grids for table in find_tables(grid)]
+    if not tables:
+        if not any(cells.kinds.any() for grid in grids for cells in grid.columns.values()):
+            raise NoClearTable(
+                sheets.name, "is empty" if sheet is None else f"has nothing on {quoted(sheet)}", "Give a file with data"
+            )
+        raise NoClearTable(sheets.name, "has no table of numbers", f"Check that it has rows of data. {_ASK}")
+    holding = [table for table in tables if all(map(table.named, names))]
+    holding = holding or [table for table in tables if all(table.named(name) or table.lettered(name) for name in names)]
+    if not holding:
+        nearest = max(tables, key=lambda table: (sum(1 for name in names if table.named(name)), _rank(table)))
+        missing = next(name for name in names if not nearest.named(name) and not nearest.lettered(name))
+        raise TrendlinesError(
+            sheets.name, f"has no column {quoted(missing)}", printable(choose_from(missing, nearest.names))
+        )
+    read_across = {id(table.down) for table in holding if table.down is not None}
+    holding = [table for table in holding if id(table) not in read_across]
+    top = max(map(_rank, holding))
+    best = [table for table in holding if _rank(table) == top]
+    if len(best) > 1:
+        areas = ", ".join(table.area for table in best[:4]) + (", ..." if len(best) > 4 else "")
+        remedy = f"Choose one with --sheet. Or {_ASK[0].lower()}{_ASK[1:]}" if best[0].sheet != best[-1].sheet else _ASK
+        raise NoClearTable(sheets.name, f"has {counted(len(best), 'table')} ({areas})", remedy)
+    if best[0].fault:
+        raise best[0].fault
+    return best[0]
+
+
+def choose_series(
+    sheets: Sheets, *, sheet: str | None = None, x: str | None = None, ys: Sequence[str] = (), by: str | None = None
+) -> Selection:
+    """Each of `x`, `ys` and `by` is a column's name or letter, or a range.
+
+    Unless told, x is the first date or number column, and every other number column is a y.
+    """
+    wanted = [text for text in (x, *ys, by) if text is not None]
+    areas = {text: area for text in wanted if ":" in text and (area := parse_area(text))}
+    if areas:  # A name such as "Na:K" is also a range.
+        grids = [sheets.grid(name) for name in ([sheet] if sheet is not None else sheets.searched)]
+        doubtful = [text for text in areas if not set(text) & set("!$")]
+        names = {
+            text for grid in grids if doubtful for table in find_tables(grid) for text in doubtful if table.named(text)
+        }
+        areas = {text: area for text, area in areas.items() if text not in names}
+    sheet = next((area.sheet for area in areas.values() if area.sheet), sheet) if sheet is None else sheet
+    letters = {text: list(map(column_letters, area.columns)) for text, area in areas.items() if area.height == LAST_ROW}
+    if len(letters) == len(areas):  # Whole columns, such as B:D, are columns of the table.
+        table = choose_table(sheets, sheet=sheet, names=[letters.get(text, [text])[0] for text in wanted])
+        found = {text: [table[text]] for text in wanted if text not in letters}
+        found |= {text: list(filter(None, map(table.lettered, letters[text]))) for text in letters}
+        return _select(sheets.name, list(table), found, x, ys, by, table.findings)
+    found = {text: _range_fields(sheets, area, text, sheet, text in ys) for text, area in areas.items()}
+    found = _aligned(found)
+    model = next(iter(found.values()))[0]
+    others = _fields_beside(model)
+    for text in wanted:
+        found[text] = found.get(text) or [others[text]]
+    shown = ~model.is_hidden
+    found = {text: [field.only(shown) for field in fields] for text, fields in found.items()}
+    hidden = hidden_note(int(np.count_nonzero(~shown)))
+    return _select(sheets.name, [field.only(shown) for field in others], found, x, ys, by, hidden)
+
+
+def _rank(table: DataTable) -> tuple[bool, bool]:
+    return is_clear(table), len(table.value_fields) > 1
+
+
+def _select(
+    file: str,
+    fields: list[Field],
+    found: dict[str, list[Field]],
+    x: str | None,
+    ys: Sequence[str],
+    by: str | None,
+    findings: list[Finding],
+) -> Selection:
+    def single(text: str | None) -> Field | None:
+        if text is not None and len(found[text]) != 1:
+            raise TrendlinesError(quoted(text), "is more than one column", "Give one column, or one row")
+        return None if text is None else found[text][0]
+
+    x_field, by_field = single(x), single(by)
+    y_fields = list({field.ref: field for text in ys for field in found[text]}.values())
+    taken = {field.ref for field in (x_field, by_field, *y_fields) if field is not None}
+    free = [field for field in fields if field.ref not in taken and not field.is_hidden.all()]
+    values = [field for field in free if field.has_values]
+    if len(values) + len(y_fields) > 2 and values and _is_row_number(values[0]):
+        del values[0]
+    if x_field is None and values and (y_fields or len(values) > 1) and not _has_text_axis(fields):
+        # With only dates to its right, a column of numbers is the y.
+        has_y = y_fields or any(field.kind == "number" for field in values[1:])
+        x_field = values.pop(0 if has_y else 1)
+    y_fields = y_fields or [field for field in values if field.kind == "number"]
+    if not y_fields:
+        raise NoClearTable(file, "has no column of numbers to fit", _ASK)
+    if x_field is None:
+        findings = [*findings, note("index-x", "There is no column of numbers or dates for x, so x is 1, 2, 3, ...")]
+    elif x_field.kind == "text":
+        first = int(np.argmax(x_field.cells.kinds == TEXT))
+        message = f"{x_field.locate(first)} is the text {quoted(x_field.cells.shown[first])}, so x is 1, 2, 3, ..."
+        findings = [*findings, warning("text-x", f"{message} To fit on other values, give numbers or dates as x.")]
+    return Selection(x_field, tuple(y_fields), by_field, tuple(findings))
+
+
+def _is_row_number(field: Field) -> bool:
+    """The unnamed first column that pandas and R write."""
+    if field.header or field.grid.rows[0] == field.rows[0]:
+        return False
+    return field.cells.take(slice(3)).labels() in (["0", "1", "2"], ["1", "2", "3"])
+
+
+def _has_text_axis(fields: list[Field]) -> bool:
+    """A table read across has its x in the first row, even when that holds the names of months."""
+    return fields[0].across and fields[0].kind == "text"
+
+
+def _range_fields(sheets: Sheets, area: Area, text: str, sheet: str | None, is_y: bool) -> list[Field]:
+    grid = sheets.grid(area.sheet or sheet or _sheet_holding(sheets, area, text))
+    last_row = int(grid.rows[-1]) if len(grid.rows) else 0
+    columns = [column for column in area.columns if column in grid.columns]
+    fields = []
+    if area.height == 1 and area.width > 1 and columns:
+        first = columns[0] if area.width == LAST_COLUMN else area.first_column
+        span = np.arange(first, (columns[-1] if area.width == LAST_COLUMN else area.last_column) + 1)
+        fields = [Field(f"Row {area.first_row}", grid, np.array([area.first_row]), span)]
+    elif area.first_row <= last_row:
+        rows = np.arange(area.first_row, (last_row if area.height == LAST_ROW else area.last_row) + 1)
+        fields = [
+            Field(f"Column {column_letters(column)}", grid, rows, np.array([column]))
+            for column in columns[: None if is_y else 2]
+        ]
+    fields = [_with_name(field) for field in fields if field.cells.kinds.any()]
+    if not fields:
+        raise TrendlinesError(sheets.name, f"has nothing in {quoted(text)}", "Check the range, and the sheet")
+    return fields
+
+
+def _sheet_holding(sheets: Sheets, area: Area, text: str) -> str | None:
+    def holds(grid: Grid) -> bool:
+        rows = slice(*np.searchsorted(grid.rows, [area.first_row, area.last_row + 1]))
+        return any((cells.kinds[rows] > TEXT).any() for column, cells in grid.columns.items() if column in area.columns)
+
+    names = [name for name in sheets.searched if holds(sheets.grid(name))] or sheets.searched[:1]
+    if len(names) > 1:
+        remedy = printable(f"Give --sheet. {choose_from('', map(str, names))}")
+        raise TrendlinesError(sheets.name, f"has numbers in {quoted(text)} on {len(names)} sheets", remedy)
+    return names[0] if names else None
+
+
+def _with_name(field: Field) -> Field:
+    """Named by its first cell if that is a header, or else by the cell before it."""
+    row, column = field.place(0)
+    if len(field) > 2 and field.cells.kinds[0] == TEXT and field.has_values:
+        return replace(field, name=field.grid.label_at(row, column), header=(row, column))
+    before = (row, column - 1) if field.across else (row - 1, column)
+    if field.grid.cells(np.array(before[:1]), np.array(before[1:])).kinds[0] == TEXT:
+        return replace(field, name=field.grid.label_at(*before), header=before)
+    return field
+
+
+def _aligned(found: dict[str, list[Field]]) -> dict[str, list[Field]]:
+    """Ranges pair cell by cell, without the headers that they hold and the blanks that they all end in."""
+    everything = [field for fields in found.values() for field in fields]
+    same_size = len({len(field) for field in everything}) == 1
+    headed = any(field.header == field.place(0) for field in everything)
+
+    def body(field: Field) -> Field:
+        return field.only(slice(1, None)) if field.header == field.place(0) or (same_size and headed) else field
+
+    found = {text: list(map(body, fields)) for text, fields in found.items()}
+    (first, [model, *_]), *rest = found.items()
+    for text, fields in rest:
+        if len(fields[0]) != len(model):
+            cause = f"has {counted(len(fields[0]), 'cell')}, but {quoted(first)} has {len(model):,}"
+            raise TrendlinesError(quoted(text), cause, "Give ranges of one size")
+    filled = np.flatnonzero(
+        np.any([field.cells.kinds != BLANK for fields in found.values() for field in fields], axis=0)
+    )
+    end = slice(int(filled[-1]) + 1 if len(filled) else 1)
+    return {text: [field.only(end) for field in fields] for text, fields in found.items()}
+
+
+def _fields_beside(model: Field) -> DataTable:
+    """The table that a range lies in, cut to the range. Without one, a table of the range alone."""
+    for table in find_tables(model.grid):
+        first = table.fields[0]
+        if first.across != model.across:
+            continue
+        if model.across and any(field.rows[0] == model.rows[0] for field in table):
+            return replace(table, fields=tuple(replace(field, columns=model.columns) for field in table))
+        overlaps = model.rows[0] <= first.rows[-1] and first.rows[0] <= model.rows[-1]
+        if not model.across and overlaps and any(field.columns[0] == model.columns[0] for field in table):
+            return replace(table, fields=tuple(replace(field, rows=model.rows) for field in table))
+    return DataTable(model.grid, (model,))

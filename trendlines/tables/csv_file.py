@@ -1,0 +1,107 @@
+"""Delimited text to a grid."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice, zip_longest
+
+import numpy as np
+
+from trendlines.core.errors import TrendlinesError
+from trendlines.core.text import quoted
+from trendlines.core.values import MEASURE, NUMBER, UNSTATED, Cells, Spelling, kind_of
+from trendlines.tables.grid import Grid
+
+MAX_BYTES = 500 << 20
+MAX_COLUMNS, MAX_CELLS = 16_384, 50_000_000
+_DELIMITERS = "\t;|,"
+_SAMPLE_CHARACTERS, _SAMPLE_ROWS = 65_536, 300
+_ROWS_AT_A_TIME = 256  # Few enough that rows die young, and the garbage collector never walks them twice.
+_EXCEL_SEPARATOR = re.compile(r'"?sep=(.)"?[ \t]*\r?(?:\n|(?<=\r))', re.IGNORECASE)
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 cp1250 cp1251 cp932 cp949 gb18030".split()  # noqa: SIM905
+_ENOUGH_WORDS = 0.02  # Below this confidence the detector has seen only signs, such as £ and °.
+
+
+def csv_grid(data: bytes, name: str, *, encoding: str | None = None, spelling: Spelling = UNSTATED) -> Grid:
+    """A cell past the end of its line is None, and an empty one is ""."""
+    text = _decode(data, name, encoding)
+    stated = _EXCEL_SEPARATOR.match(text)
+    if stated and stated[1] not in '"\r':
+        text, delimiter = text[stated.end() :], stated[1]
+    else:
+        delimiter = _find_delimiter(text[:_SAMPLE_CHARACTERS])
+    _check_size(name, 1, text.count(delimiter) + text.count("\n"))
+    columns: list[list[str | None]] = []
+    count = 0
+    rows = _checked_rows(text, delimiter)
+    while batch := list(islice(rows, _ROWS_AT_A_TIME)):
+        width = max(len(columns), *map(len, batch))
+        _check_size(name, width, width * (count + len(batch)))
+        columns += [[None] * count for _ in range(width - len(columns))]
+        for column, cells in zip_longest(columns, zip_longest(*batch), fillvalue=(None,) * len(batch)):
+            column.extend(cells)  # type: ignore[union-attr]
+        count += len(batch)
+    typed = {number: Cells.of([*column, ""]) for number, column in enumerate(columns, 1)}
+    return Grid(None, np.arange(1, count + 1), typed, spelling, delimiter=delimiter)
+
+
+def _check_size(name: str, columns: int, cells: int) -> None:
+    if columns > MAX_COLUMNS or cells > MAX_CELLS:
+        cause = f"has more than {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells"
+        raise TrendlinesError(name, cause, "Split it, or keep only the columns to fit")
+
+
+def _decode(data: bytes, name: str, encoding: str | None) -> str:
+    if not encoding and not (data.isascii() and 0 not in data[:2]):
+        import chardet
+
+        found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data))
+        encoding = found["encoding"] if found["confidence"] > _ENOUGH_WORDS else "cp1252"
+    try:
+        return data.decode(encoding or "ascii").removeprefix("\ufeff")
+    except (UnicodeError, LookupError):
+        cause = f"is not text in the encoding {quoted(encoding)}"
+        raise TrendlinesError(name, cause, "Save it as CSV UTF-8, or name its encoding with --encoding") from None
+
+
+def _reader(text: str, delimiter: str, *, strict: bool) -> Iterator[list[str]]:
+    lines = io.TextIOWrapper(
+        io.BytesIO(text.encode(errors="replace")), "utf-8", newline=""
+    )  # StringIO is 4 times the size.
+    if delimiter == " ":
+        return (line.split() for line in lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _checked_rows(text: str, delimiter: str) -> Iterator[list[str]]:
+    # Without `strict` a quote that is never closed swallows the rest of the file.
+    reader = _reader(text, delimiter, strict=text.count('"') % 2 == 1)
+    try:
+        yield from reader
+    except csv.Error:
+        where = f"Line {getattr(reader, 'line_num', 0)}"
+        cause = "ends inside a quoted field, or has a field that is too long"
+        raise TrendlinesError(where, cause, 'Look there and above it for a " that is not closed') from None
+
+
+def _find_delimiter(sample: str) -> str:
+    """The one that leaves most of the text in cells that are numbers or dates.
+
+    General sniffers go by how regular the rows are, and so cut a column of decimal commas in two.
+    """
+
+    def split(delimiter: str) -> list[list[str]]:
+        return list(islice(filter(None, _reader(sample, delimiter, strict=False)), _SAMPLE_ROWS))
+
+    def score(rows: list[list[str]]) -> int:
+        return sum(len(cell.strip()) for row in rows for cell in row[:50] if kind_of(cell) >= MEASURE)
+
+    tables = {mark: rows for mark in _DELIMITERS if max(map(len, rows := split(mark)), default=0) > 1}
+    whole = split("\x1f")
+    if "," in tables and len(tables[","][0]) == 1 and all(kind_of(row[0]) == NUMBER for row in whole[1:]):
+        return ";"  # One name over numbers like 1,5: Excel writes no delimiter for a single column.
+    scores = {mark: score(rows) for mark, rows in tables.items()}
+    if score(split(" ")) > 2 * max(score(whole), *scores.values(), 0):
+        return " "
+    return max(scores, key=scores.__getitem__, default=",")

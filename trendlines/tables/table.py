@@ -1,0 +1,248 @@
+"""A table's fields and their names."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from trendlines.core.errors import TrendlinesError, choose_from
+from trendlines.core.findings import Finding, note
+from trendlines.core.text import printable, quoted
+from trendlines.core.typed_dates import month_number
+from trendlines.core.values import BLANK, DATE, NUMBER, TEXT
+from trendlines.tables.body import find_body
+from trendlines.tables.grid import Field, Grid, hidden_note
+from trendlines.tables.layout import Block, Section, blocks
+from trendlines.xlsx.references import cell_name, column_letters
+
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[%$€£¥#-]|°\w?|[mµμunkcMG]?(?:g|m|s|L|l|M|V|A|W|Wh|N|J|Pa|Hz|mol)[²³23]?(?:/\w+)?|K|h|min|sec"
+    r"|USD|EUR|GBP|CHF|JPY|pcs|units|ppm|ppb|AU|a\.u\.|lbs?|ft|in|(?i:yyyy.*|dd.*yy)"
+)
+_HEADER_ROWS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class DataTable:
+    """Fields of one length. `table["Sales"]` finds one by its name in any letter case, or by its column letter."""
+
+    grid: Grid
+    fields: tuple[Field, ...]
+    left_out: tuple[int, ...] = ()  # Rows with numbers that are no data, such as totals
+    hidden: int = 0  # How many rows are left out for being hidden
+    down: "DataTable | None" = None  # For a table read across, the same cells read down
+    fault: TrendlinesError | None = None  # Why the table cannot be trusted, which matters only once it is chosen
+
+    @property
+    def sheet(self) -> str | None:
+        return self.grid.sheet
+
+    @property
+    def names(self) -> list[str]:
+        return [field.name for field in self.fields]
+
+    def __len__(self) -> int:
+        return len(self.fields[0])
+
+    def __iter__(self) -> Iterator[Field]:
+        return iter(self.fields)
+
+    def __getitem__(self, name: str) -> Field:
+        field = self.named(name) or self.lettered(name)
+        if field is None:
+            raise TrendlinesError(quoted(name), "is not a column", printable(choose_from(name, self.names)))
+        return field
+
+    def named(self, name: str) -> Field | None:
+        key = folded(name)
+        for matches in (
+            [field for field in self.fields if field.name == name],
+            [field for field in self.fields if folded(field.name) == key],
+            [field for field in self.fields if key in map(folded, field.aliases)],
+        ):
+            if len(matches) > 1:
+                remedy = printable("Choose from: " + ", ".join(field.name for field in matches[:12]))
+                raise TrendlinesError(quoted(name), "names more than one column", remedy)
+            if matches:
+                return matches[0]
+        return None
+
+    def lettered(self, letters: str) -> Field | None:
+        letters = letters.strip().upper()
+        down = (field for field in self.fields if not field.across)
+        return next((field for field in down if column_letters(int(field.columns[0])) == letters), None)
+
+    @cached_property
+    def value_fields(self) -> list[Field]:
+        return [field for field in self.fields if field.has_values]
+
+    @property
+    def area(self) -> str:
+        """Such as Data!C4:E20, with the header."""
+        first, last = self.fields[0], self.fields[-1]
+        row, column = last.place(len(last) - 1)
+        return printable(f"{cell_name(self.sheet, *first.header or first.place(0))}:{column_letters(column)}{row}")
+
+    @property
+    def findings(self) -> list[Finding]:
+        if not self.left_out:
+            return hidden_note(self.hidden)
+        rows = ", ".join(map(str, self.left_out[:5])) + (", ..." if len(self.left_out) > 5 else "")
+        subject = f"Row {rows} is" if len(self.left_out) == 1 else f"Rows {rows} are"
+        return [
+            note("skipped-points", f"{subject} left out, as totals or notes. To fit them too, give y as a range."),
+            *hidden_note(self.hidden),
+        ]
+
+
+def folded(name: str) -> str:
+    """A name as people retype it: in any letter case, spacing and form of accent."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def find_tables(grid: Grid) -> list[DataTable]:
+    """Every table of the grid. One that can be read both across and down is listed both ways."""
+    found: list[DataTable] = []
+    for block in blocks(grid):
+        for section in block.sections():
+            body = find_body(block, section)
+            rows = body.rows[~np.isin(grid.rows[body.rows], grid.hidden_rows)]
+            if len(rows):
+                table = DataTable(
+                    grid,
+                    _fields_down(block, section.header, rows),
+                    left_out=tuple(grid.rows[body.left_out].tolist()),
+                    hidden=len(body.rows) - len(rows),
+                    fault=_overflow(block, section.header, rows),
+                )
+                found += [*_read_across(block, section, table), table]
+    return _with_neighbours(grid, found)
+
+
+def _fields_down(block: Block, header: int | None, body: np.ndarray) -> tuple[Field, ...]:
+    grid = block.grid
+    header_rows = [] if header is None else _header_rows(block, header)
+    names = [block.labels(row) for row in header_rows]
+    rows, fields = grid.rows[body], []
+    for place, column in enumerate(block.columns):
+        given = [(row, labels[place]) for row, labels in zip(header_rows, names, strict=True) if labels[place]]
+        if (given and given[0][0] == header_rows[0]) or block.kinds[place, body].any():
+            name = given[0][1] if given else f"Column {column_letters(column)}"
+            cell = (int(grid.rows[given[0][0]]), column) if given else None
+            fields.append(Field(name, grid, rows, np.array([column]), cell, tuple(label for _, label in given)))
+    return _distinct(fields)
+
+
+def _header_rows(block: Block, last: int) -> list[int]:
+    """The row of names, and then the rows of units or group names that go with it."""
+    rows = [last]
+    while len(rows) < _HEADER_ROWS and not block.after_gap[rows[-1]] and block.is_words[rows[-1] - 1]:
+        rows.append(rows[-1] - 1)
+
+    def worth(row: int) -> int:
+        labels = set(filter(None, block.labels(row)))
+        return len(labels) if 2 * sum(1 for label in labels if _UNIT.fullmatch(label)) <= len(labels) else 1
+
+    # A title has one cell, and names no column.
+    rows = [row for row in rows if row == last or (block.kinds[1:, row] != BLANK).any() or len(block.columns) == 1]
+    best = max(rows, key=worth)
+    return [best, *(row for row in rows if row != best)]
+
+
+def _distinct(fields: list[Field]) -> tuple[Field, ...]:
+    counts = Counter(field.name for field in fields)
+
+    def with_place(field: Field) -> Field:
+        row, column = field.place(0)
+        place = f"row {row}" if field.across else column_letters(column)
+        return replace(field, name=f"{field.name} ({place})", aliases=(field.name, *field.aliases))
+
+    return tuple(with_place(field) if counts[field.name] > 1 else field for field in fields)
+
+
+def _overflow(block: Block, header: int | None, body: np.ndarray) -> TrendlinesError | None:
+    """An unquoted 1,234 or "Smith, John" moves the rest of its line under the wrong names."""
+    grid = block.grid
+    if grid.delimiter is None or header is None:
+        return None
+    lines = _header_rows(block, header)
+    unnamed = [all(grid.columns[column].shown[row] is None for row in lines) for column in block.columns]
+    for place in np.flatnonzero(block.kinds[unnamed][:, body].any(axis=0))[:1]:
+        mark = {"\t": "a tab", " ": "a space"}.get(grid.delimiter, quoted(grid.delimiter))
+        remedy = f"Put quotes around a value that holds {mark}, or give every column a name"
+        return TrendlinesError(f"Row {grid.rows[body[place]]}", "has more fields than the header", remedy)
+    return None
+
+
+def _read_across(block: Block, section: Section, down: DataTable) -> list[DataTable]:
+    """The table with a series in each row, if its header is years, dates or months, or it is a few long named rows."""
+    first, *others = down.fields
+    grid, rows = block.grid, first.rows.tolist()
+    if first.kind != "text" or len(others) < 3:
+        return []
+    if section.header is None:
+        columns = [int(field.columns[0]) for field in others]
+        if len(columns) <= len(rows) or not all(field.has_values for field in others):
+            return []
+    else:
+        columns = [block.columns[place] for place in block.axis(section.header)]
+        columns = columns or [int(field.columns[0]) for field in others if month_number(field.name)]
+        if len(columns) < 3:
+            return []
+        rows.insert(0, int(grid.rows[section.header]))
+    fields, name_column, across = [], int(first.columns[0]), np.setdiff1d(columns, grid.hidden_columns)
+    for row, name in zip(rows, grid.cells(np.array(rows), first.columns).labels(), strict=True):
+        fields.append(Field(name or f"Row {row}", grid, np.array([row]), across, (row, name_column) if name else None))
+    return (
+        [replace(down, fields=_distinct(fields), hidden=len(columns) - len(across), down=down)]
+        if len(across) > 1
+        else []
+    )
+
+
+def _with_neighbours(grid: Grid, tables: list[DataTable]) -> list[DataTable]:
+    """Join what only an empty column parts: lone columns of values, or of names, on a table's own rows."""
+    joined: list[DataTable] = []
+    by_rows: dict[tuple[int, int], int] = {}
+    for table in tables:
+        first = table.fields[0]
+        place = None if first.across else by_rows.get((int(first.rows[0]), int(first.rows[-1])))
+        if place is not None and min(len(table.value_fields), len(joined[place].value_fields)) < 2:
+            left = joined[place]
+            rows = np.union1d(left.fields[0].rows, first.rows)
+            joined[place] = replace(left, fields=_distinct([replace(field, rows=rows) for field in (*left, *table)]))
+        else:
+            if not first.across:
+                by_rows[int(first.rows[0]), int(first.rows[-1])] = len(joined)
+            joined.append(table)
+    if len(joined) == 1 and not joined[0].fields[0].across:
+        return [_with_names_apart(grid, joined[0])]
+    return joined
+
+
+def _with_names_apart(grid: Grid, table: DataTable) -> DataTable:
+    first, used = table.fields[0], {int(field.columns[0]) for field in table}
+    header_row = next((field.header[0] for field in table if field.header), None)
+    if header_row is None:
+        return table
+    fields = list(table)
+    for column in grid.columns.keys() - used:
+        name = grid.label_at(header_row, column)
+        field = Field(name, grid, first.rows, np.array([column]), (header_row, column))
+        if name and 2 * np.count_nonzero(field.cells.kinds == TEXT) > len(field):
+            fields.append(field)
+    return (
+        replace(table, fields=_distinct(sorted(fields, key=lambda field: field.columns[0])))
+        if len(fields) > len(used)
+        else table
+    )
+
+
+def is_clear(table: DataTable) -> bool:
+    """Three rows or more, and no column that mixes dates with numbers as a list of settings does."""
+    mixed = any({DATE, NUMBER} <= set(field.cells.kinds[:100].tolist()) for field in table.value_fields[:2])
+    return len(table) >= 3 and not (mixed and len(table.value_fields) == 1)
