@@ -1,6 +1,6 @@
 """The cells of a sheet that hold something, as arrays. A stray cell in the last row costs no more than any other."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -27,14 +27,17 @@ class Cells:
         return len(self.rows)
 
     def __getitem__(self, chosen: slice | np.ndarray) -> "Cells":
-        return replace(
-            self,
-            rows=self.rows[chosen],
-            columns=self.columns[chosen],
-            kinds=self.kinds[chosen],
-            numbers=self.numbers[chosen],
-            styles=self.styles[chosen],
-        )
+        arrays = self.rows[chosen], self.columns[chosen], self.kinds[chosen], self.numbers[chosen], self.styles[chosen]
+        return Cells(*arrays, self.read_text, self.hidden_rows, self.hidden_columns)
+
+    @staticmethod
+    def joined(parts: Sequence["Cells"]) -> "Cells":
+        """End to end, for reading by index. The parts may be of different sheets of one workbook."""
+        if len(parts) == 1:
+            return parts[0]
+        arrays = zip(*((part.rows, part.columns, part.kinds, part.numbers, part.styles) for part in parts), strict=True)
+        rows, columns, kinds, numbers, styles = map(np.concatenate, arrays)
+        return replace(parts[0], rows=rows, columns=columns, kinds=kinds, numbers=numbers, styles=styles)
 
     def within(self, area: Area) -> "Cells":
         # A key of another type would make numpy convert the whole array first.
@@ -45,6 +48,11 @@ class Cells:
             return self[start + np.flatnonzero((rows >= area.first_row) & (rows <= area.last_row))]
         first, last = rows.searchsorted(np.array([area.first_row, area.last_row + 1], rows.dtype)).tolist()
         return self[start + first : start + last]
+
+    def visible(self) -> "Cells":
+        if not len(self.hidden_rows) and not len(self.hidden_columns):
+            return self
+        return self[~(np.isin(self.rows, self.hidden_rows) | np.isin(self.columns, self.hidden_columns))]
 
     def value(self, index: int) -> float | bool | str | None:
         """An error is its text, such as "#N/A", and a formula with no saved value is None."""

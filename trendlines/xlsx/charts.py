@@ -19,7 +19,6 @@ class Axis(NamedTuple):
     """The horizontal axis of a group of series."""
 
     kind: str  # "values", "categories" or "dates".
-    is_automatic: bool = False  # Excel chooses between the last two by what the cells hold.
     unit: str | None = None  # "days", "months" or "years", where the chart states it.
 
 
@@ -149,7 +148,7 @@ def _axis(name: str, element: Element) -> tuple[str | None, Axis]:
     parts = markup.children(element)
     unit = (markup.setting(parts, "baseTimeUnit") or "days") if "baseTimeUnit" in parts else None
     kind = "dates" if name == "dateAx" else "categories"
-    return markup.setting(parts, "axId"), Axis(kind, markup.flag(parts, "auto", absent=False), unit)
+    return markup.setting(parts, "axId"), Axis(kind, unit)
 
 
 def _plot_name(tag: str, parts: dict[str, Element]) -> str:

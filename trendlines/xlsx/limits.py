@@ -18,6 +18,10 @@ FORMULA_CHARACTERS = 8192  # Excel's own limit.
 NAME_DEPTH = 16
 
 
+class UnreadableError(TrendlinesError):
+    """The file is damaged or past a limit, so no other choice of sheet or columns would help."""
+
+
 class Budget:
     """A limit that many small requests share."""
 
@@ -32,4 +36,4 @@ class Budget:
 
 
 def past_limit(where: str, cause: str) -> TrendlinesError:
-    return TrendlinesError(where, f"{cause}, which is past the limit", "Copy the data you need to a smaller workbook")
+    return UnreadableError(where, f"{cause}, which is past the limit", "Copy the data you need to a smaller workbook")

@@ -95,7 +95,7 @@ class Package:
 
     def has_dtd(self, part: str) -> TrendlinesError:
         cause = f"has a DTD in {printable(part)}, which the format forbids"
-        return TrendlinesError(self.name, cause, "Ask its author for a copy saved by Excel")
+        return limits.UnreadableError(self.name, cause, "Ask its author for a copy saved by Excel")
 
     def malformed(self, part: str, error: etree.XMLSyntaxError) -> TrendlinesError:
         if "depth" in str(error):
@@ -248,7 +248,9 @@ def _encrypted(name: str) -> TrendlinesError:
 
 
 def _damaged(name: str, detail: str) -> TrendlinesError:
-    return TrendlinesError(name, f"is damaged: {printable(detail)}", "Let Excel repair it, or use an earlier copy")
+    return limits.UnreadableError(
+        name, f"is damaged: {printable(detail)}", "Let Excel repair it, or use an earlier copy"
+    )
 
 
 def _key(part: str) -> str:

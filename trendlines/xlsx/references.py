@@ -36,6 +36,9 @@ class Area(NamedTuple):
     def columns(self) -> range:
         return range(self.first_column, self.last_column + 1)
 
+    def holds(self, sheet: str | None, row: int, column: int) -> bool:
+        return sheet == self.sheet and self.first_row <= row <= self.last_row and column in self.columns
+
     def __str__(self) -> str:
         """As a formula holds it: 'My data'!$A$2:$A$9."""
         first = f"${column_letters(self.first_column)}${self.first_row}"

@@ -56,15 +56,16 @@ def read_formulas(pieces: Iterable[bytes], wanted: re.Pattern[bytes] | None) -> 
 
 
 class CellReader:
-    def __init__(self, strings: SharedStrings, date_system: DateSystem, budget: limits.Budget, held: limits.Budget):
-        self._strings, self._date_system, self._budget, self._held = strings, date_system, budget, held
+    def __init__(self, package: Package, strings: SharedStrings, date_system: DateSystem) -> None:
+        self._strings, self._date_system, self._held = strings, date_system, package.held
+        self._budget = limits.Budget(package.name, limits.CELLS, "cells to read")
         self._own_texts: list[bytes] = []
-        self.saw_formulas = False
+        self.saw_formulas = False  # In the last sheet read.
 
     def read(self, pieces: Iterable[bytes], columns: Collection[int] | None) -> Cells:
         is_filtered = columns is not None and 0 < len(columns) <= _MOST_COLUMNS_TO_FILTER
         pattern = _cell_pattern("|".join(map(column_letters, sorted(columns or ()))) if is_filtered else "[A-Z]{1,3}")
-        blocks = []
+        blocks, self.saw_formulas = [], False
         hidden: dict[bytes, list[np.ndarray]] = {b"row": [np.empty(0, np.int32)], b"col": [np.empty(0, np.int32)]}
         for piece in pieces:
             self.saw_formulas = self.saw_formulas or b"</f>" in piece

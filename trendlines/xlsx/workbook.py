@@ -27,17 +27,20 @@ class Sheet(NamedTuple):
     hidden: bool = False
 
 
-def open_workbook(source: Path | bytes, name: str | None = None) -> "Workbook":
-    """`name` is what messages call the file."""
-    name = name or (str(source) if isinstance(source, Path) else "The workbook")
+def read_file(source: Path | bytes, name: str) -> bytes:
     try:
         if (source.stat().st_size if isinstance(source, Path) else len(source)) > limits.FILE_BYTES:
             raise limits.past_limit(printable(name), f"is larger than {limits.FILE_BYTES // limits.MEGABYTE} MB")
-        data = source.read_bytes() if isinstance(source, Path) else source
+        return source.read_bytes() if isinstance(source, Path) else source
     except OSError as error:
         remedy = "Check its name and permissions, and close it in Excel"
         raise TrendlinesError(printable(name), f"cannot be read ({error.strerror})", remedy) from None
-    workbook = Workbook(Package(data, name))
+
+
+def open_workbook(source: Path | bytes, name: str | None = None) -> "Workbook":
+    """`name` is what messages call the file."""
+    name = name or (str(source) if isinstance(source, Path) else "The workbook")
+    workbook = Workbook(Package(read_file(source, name), name))
     if not workbook.sheets:
         raise workbook.package.damaged("it lists no sheet")
     return workbook
@@ -61,10 +64,10 @@ class Workbook:
         self._links = package.relationships(self.part)
         self.sheets = [self._sheet(entry) for entry in self.root.iterfind(f"{self.tag('sheets')}/{self.tag('sheet')}")]
         self._by_name = {sheet.name.casefold(): sheet for sheet in self.sheets}
-        self._strings = SharedStrings(package, self.related("sharedStrings"))
+        strings = SharedStrings(package, self.related("sharedStrings"))
+        self._reader = sheet_reader.CellReader(package, strings, self.date_system)
         self._cells: dict[str, tuple[set[int] | None, Cells]] = {}
         self._without_formulas: set[str] = set()
-        self._cell_budget = limits.Budget(self.name, limits.CELLS, "cells to read")
 
     def tag(self, name: str) -> str:
         return f"{{{self.namespaces.sheet}}}{name}"
@@ -118,10 +121,9 @@ class Workbook:
             if held is None or (columns is not None and held.issuperset(columns)):
                 return cells
             columns = None  # So that no sheet is read more than twice.
-        reader = sheet_reader.CellReader(self._strings, self.date_system, self._cell_budget, self.package.held)
-        cells = sheet_reader.scan(self.package, sheet.part, lambda pieces: reader.read(pieces, columns))
+        cells = sheet_reader.scan(self.package, sheet.part, lambda pieces: self._reader.read(pieces, columns))
         self._cells[sheet.part] = (None if columns is None else set(columns), cells)
-        if not reader.saw_formulas:
+        if not self._reader.saw_formulas:
             self._without_formulas.add(sheet.part)
         return cells
 

@@ -131,6 +131,27 @@ def add_charts(workbook: Workbook, sheet: Sheet, charts: Sequence[NewChart]) -> 
         drawing.append(markup.parse(anchor))
 
 
+def last_drawn_row(workbook: Workbook, sheet: Sheet) -> int:
+    part = workbook.package.related(sheet.part, "drawing")
+    rows = workbook.package.tree(part).iter("{*}row") if part else ()
+    return max((markup.whole_number(row.text) for row in rows), default=0)
+
+
+def move_drawings_clear(workbook: Workbook, sheet: Sheet, last_row: int, last_column: int) -> None:
+    """Move the charts and pictures that start in these columns down together, until none covers these rows."""
+    part = workbook.package.related(sheet.part, "drawing")
+    anchors = [
+        (markup.whole_number(anchor.findtext("{*}from/{*}row")), anchor)
+        for anchor in (workbook.package.tree(part) if part else ())
+        if markup.whole_number(anchor.findtext("{*}from/{*}col"), last_column) < last_column
+    ]
+    distance = last_row - min((top for top, _ in anchors), default=last_row)
+    if part and distance > 0:
+        workbook.package.edit(part)
+        for row in (row for _, anchor in anchors for row in anchor.iterfind("*/{*}row")):
+            row.text = str(markup.whole_number(row.text) + distance)
+
+
 def _corner(tag: str, row: int, column: int) -> str:
     return (
         f"<xdr:{tag}><xdr:col>{column}</xdr:col><xdr:colOff>0</xdr:colOff>"

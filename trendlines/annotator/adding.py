@@ -1,0 +1,121 @@
+"""Which series gain a trendline or a label, and why the others do not."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from trendlines.annotator.options import Options
+from trendlines.annotator.review import Review
+from trendlines.core.errors import TrendlinesError
+from trendlines.core.text import counted, quoted
+from trendlines.curves.labels import safe_number_format
+from trendlines.xlsx.charts import Chart, Series
+from trendlines.xlsx.trendline_xml import TrendlineSettings
+
+MOST_SERIES_FOR_AUTO, FEWEST_POINTS_FOR_AUTO = 5, 3
+
+# Shares of the chart's width and height.
+_LABEL_HEIGHT, _PLOT_HEIGHT, _LABEL_LIFT, _LABEL_INSET = 0.12, 0.65, 0.04, 0.04
+_WITH_ALL = "--add all includes it"
+
+
+class Adder:
+    def __init__(self, review: Review, options: Options, pass_over: Callable[[str], None]) -> None:
+        self._review, self._options, self._pass_over = review, options, pass_over
+        self._spec = options.spec
+
+    def candidates(self, chart: Chart, chosen: Sequence[Series]) -> list[Series]:
+        """The series that the rules allow, as far as that shows without reading their cells."""
+        options, allowed = self._options, []
+        reasons: dict[str, None] = {}
+        is_strict = options.add == "auto" and options.series is None
+        for series in chosen:
+            if not series.allows_trendlines:
+                reasons[f"Excel allows no trendline on {series.plot} charts"] = None
+            elif series.y is None or (series.trendlines and not options.names_curve):
+                continue
+            elif is_strict and len(chart.series) > MOST_SERIES_FOR_AUTO:
+                reasons[f"it has {len(chart.series):,} series. {_WITH_ALL}, and --series one of them"] = None
+            elif is_strict and series.plot not in ("scatter", "line", "column"):
+                reasons[f"{series.plot} charts seldom want a trendline. {_WITH_ALL}"] = None
+            else:
+                allowed.append(series)
+        for reason in reasons:
+            self._pass_over(f"{self._review.place(chart)}: {reason}.")
+        return allowed
+
+    def add(self, candidates: Sequence[Series]) -> None:
+        """To series of one chart."""
+        fits = [(series, line) for series in candidates if (line := self._line_for(series)) is not None]
+        for (series, line), offset in zip(fits, _label_offsets([line for _, line in fits]), strict=True):
+            options, backward = self._options, self._options.backward
+            if series.axis.kind != "values" and backward not in (0, 0.5):
+                backward = 0.5 if backward > 0.5 else 0.0
+                self._skip(series, f"--backward is {backward:g} here, as only scatter charts can extend further")
+            order = line.spec.order if line.order else None
+            number_format = options.number_format or (safe_number_format(line) if line.terms else None) or "General"
+            settings = TrendlineSettings(line.kind, order, line.period, line.intercept, options.forward, backward)
+            series.add_trendline(settings._replace(number_format=number_format), offset)
+            self._review.note_added(series, line)
+
+    def _line_for(self, series: Series) -> Any:
+        plotted = self._review.plotted(series)
+        is_auto = self._options.add == "auto"
+        y = plotted.y.values[plotted.is_point]
+        is_over_dates = plotted.basis == "dates" or (plotted.x_values is not None and plotted.x_values.are_dates)
+        if plotted.is_unknown:
+            return self._skip(series, f"{plotted.why_cached}, and the chart holds no copy. Save it from Excel first")
+        if is_auto and series.plot == "column" and not is_over_dates and self._options.series is None:
+            return self._skip(series, f"its columns are not over dates. {_WITH_ALL}")
+        try:
+            line = plotted.fit(self._spec)
+        except TrendlinesError as error:
+            return self._skip(series, str(error).removesuffix("."))
+        if is_auto and len(y) < FEWEST_POINTS_FOR_AUTO:
+            return self._skip(series, f"it has only {counted(len(y), 'point')}. {_WITH_ALL}")
+        if is_auto and y.min() == y.max():
+            return self._skip(series, f"it is constant. {_WITH_ALL}")
+        curve = (line.kind, line.spec.order if line.order else None, line.period, line.intercept)
+        if any(settings.curve == curve for settings in series.trendlines):
+            return self._skip(series, "it has this trendline already")
+        return line
+
+    def _skip(self, series: Series, reason: str) -> None:
+        name = quoted(self._review.sources.series_name(series))
+        self._pass_over(f"{self._review.place(series.chart)}, series {name}: {reason}.")
+
+    def show_labels(self, chosen: Sequence[Series]) -> None:
+        """On series of one chart. An equation that was not shown gets a format that can be retyped."""
+        fits = [
+            (series, place, line)
+            for series in chosen
+            for place, settings in enumerate(series.trendlines)
+            if settings.kind != "moving_average"
+            and not isinstance(line := self._review.line(series, settings), TrendlinesError)
+        ]
+        for (series, place, line), offset in zip(fits, _label_offsets([line for *_, line in fits]), strict=True):
+            settings, number_format = series.trendlines[place], self._options.number_format
+            if not number_format and not settings.shows_equation and settings.number_format == "General":
+                number_format = safe_number_format(line)
+            number_format = None if number_format == settings.number_format else number_format
+            if number_format or not (settings.shows_equation and settings.shows_r_squared):
+                series.show_label(place, number_format, offset)
+
+
+def _label_offsets(lines: Sequence[Any]) -> list[tuple[float, float]]:
+    """Excel puts each label at its line's right end. These move them off the lines, and apart where lines end close."""
+    if len(lines) < 2 or not all(line.terms for line in lines):
+        return [(-_LABEL_INSET, -_LABEL_LIFT)] * len(lines)
+    low, high = min(line.points.y.min() for line in lines), max(line.points.y.max() for line in lines)
+    with np.errstate(all="ignore"):
+        ends = np.array([line.evaluate(np.array(line.x_range[1:]))[0] for line in lines])
+        depths = np.clip(np.nan_to_num((high - ends) / (high - low)), 0, 1) * _PLOT_HEIGHT
+    spacing = min(_LABEL_HEIGHT, _PLOT_HEIGHT / (len(lines) - 1))
+    offsets, floor = [(0.0, 0.0)] * len(lines), -np.inf
+    for rank, index in enumerate(np.argsort(depths, kind="stable").tolist()):
+        room_below = _PLOT_HEIGHT - spacing * (len(lines) - 1 - rank)
+        depth = max(min(depths[index], room_below), floor)
+        offsets[index] = (-_LABEL_INSET * (1 + rank % 8), float(depth - depths[index]) - _LABEL_LIFT)
+        floor = depth + spacing
+    return offsets

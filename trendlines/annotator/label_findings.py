@@ -1,0 +1,49 @@
+"""Findings about the label that a chart shows: too rounded to use, or frozen on other data."""
+
+import math
+
+from trendlines.annotator.label_text import parse_label, typed_coefficients
+from trendlines.core.findings import Finding, warning
+from trendlines.core.text import quoted
+from trendlines.curves import labels
+from trendlines.curves.trendline import Trendline
+from trendlines.xlsx.trendline_xml import TrendlineSettings
+
+_RESET = "Select the label and choose Reset Label Text"
+
+
+def read_label(line: Trendline, settings: TrendlineSettings) -> tuple[list[float] | None, Finding | None]:
+    """The coefficients as someone would retype them, if the chart shows them, and what is wrong with the label."""
+    if not settings.shows_equation and not settings.shows_r_squared:
+        return None, None
+    if settings.edited_text is None:
+        if not settings.shows_equation:
+            return None, None
+        shown = labels.printed_values(line, settings.number_format)
+        return shown, _rounded(line, shown, settings, None)
+    label = parse_label(settings.edited_text, line.kind)
+    shown, strays = typed_coefficients(label, line.coefficients.tolist())
+    stated = label.r_squared
+    known = [value for value in (line.r_squared, line.r_squared_legacy) if math.isfinite(value)]
+    if strays or (stated and all(stated.reading_of(value) is None for value in known)):
+        message = (
+            f"The label was edited, so Excel no longer updates it. It reads {quoted(label.text, 120)}, but the data "
+            f"gives {line.label(settings.number_format).replace(chr(10), ', ')}. {_RESET}."
+        )
+        return None, warning("stale-label", message)
+    return (shown, _rounded(line, shown, settings, label.text)) if label.coefficients else (None, None)
+
+
+def _rounded(line: Trendline, shown: list[float], settings: TrendlineSettings, edited: str | None) -> Finding | None:
+    miss = labels.curve_error(line, shown)
+    if miss <= labels.RETYPING_TOLERANCE:
+        return None
+    number_format = labels.safe_number_format(line)
+    if number_format is None:
+        remedy = "No number format has enough digits: use the worksheet formula, or count x from its first value"
+    else:
+        action = f"{_RESET}, then give it" if edited else "Give the label"
+        remedy = f"{action} the number format {number_format}, which shows {line.equation(number_format)}"
+    size = f"{miss:.1%} of" if miss < 0.1 else f"{miss:.0%} of" if miss < 10 else "more than ten times"
+    text = edited or line.equation(settings.number_format)
+    return warning("rounded-label", f"Retyped, the label {text} misses the curve by {size} y's range. {remedy}.")

@@ -1,0 +1,218 @@
+"""The Trendlines sheet: a row for each trendline, and under them the values of lines that extend forward."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from trendlines.core.findings import Finding
+from trendlines.core.text import printable
+from trendlines.curves.labels import r_squared_text
+from trendlines.reports import summary_mark
+from trendlines.reports.summary_formulas import LiveFit, Ranges, linest_agrees
+from trendlines.xlsx import writing
+from trendlines.xlsx.new_sheet import Formula, NewSheet, RichText, Value
+from trendlines.xlsx.references import column_letters
+from trendlines.xlsx.styles import Style
+from trendlines.xlsx.workbook import Sheet, Workbook
+
+HEADER = Style(bold=True, colour="FFFFFF", fill="1F3A5F", vertical="center", wrap=True)
+CHART_COLUMNS = ((1, 4), (5, 8))
+CHANGED = "DATA CHANGED: annotate again"
+
+_NUMBER = Style(rule="D9D9D9", vertical="top")
+_TEXT = _NUMBER._replace(wrap=True, quoted=True)
+_CALCULATED_TEXT = _NUMBER._replace(wrap=True)
+_WARNING = _TEXT._replace(fill="FFF2CC")
+_DATE = _NUMBER._replace(number_format="yyyy-mm-dd")
+_FOOTNOTE = Style(size=9, colour="595959")
+_NUMBER_HEADER = HEADER._replace(align="right")
+
+_LETTERS = "abcdefg"
+_FORMS = {"linear": "y = ax + b", "logarithmic": "y = a ln(x) + b", "exponential": "y = ae^bx", "power": "y = ax^b"}
+_LONGEST_FINDINGS = 8000
+_FOOTNOTES = (
+    "Live: the numbers are formulas that follow the data. Fixed: they are values, as LINEST would not give the chart's "
+    "answer. Equations, findings and formulas to copy are always fixed, so the status says when the data has changed.",
+)
+
+
+class SummaryRow(NamedTuple):
+    record: dict[str, Any]
+    line: Any  # None where there is no fit.
+    findings: list[Finding]
+    x_source: str
+    ranges: Ranges | None
+    unchanged: Sequence[str]  # Tests that all hold until the data changes.
+    is_cached: bool
+    projected_x: Sequence[float]
+
+
+class _Column(NamedTuple):
+    title: str
+    width: float
+    is_number: bool = False
+
+
+def add_empty_summary(workbook: Workbook) -> Sheet:
+    return writing.add_sheet(workbook, writing.free_sheet_name(workbook, summary_mark.SHEET_NAME), NewSheet())
+
+
+def write_summary(workbook: Workbook, own_sheet: Sheet | None, rows: Sequence[SummaryRow]) -> None:
+    """In place of our own sheet, or as a new last one."""
+    content = summary_sheet(rows)
+    if own_sheet is None:
+        writing.add_sheet(workbook, writing.free_sheet_name(workbook, summary_mark.SHEET_NAME), content)
+        return
+    writing.forget_calculation_order(workbook, own_sheet)
+    writing.move_drawings_clear(workbook, own_sheet, max(content.cells) + 1, len(content.widths))
+    writing.replace_sheet(workbook, own_sheet, content)
+
+
+def summary_sheet(rows: Sequence[SummaryRow]) -> NewSheet:
+    sheet = NewSheet(frozen_rows=1, gridlines=False)
+    columns = _columns(rows)
+    places = {column.title: place for place, column in enumerate(columns, 1)}
+    for place, column in enumerate(columns, 1):
+        sheet.put(1, place, column.title, _NUMBER_HEADER if column.is_number else HEADER)
+        sheet.widths[place] = column.width
+    sheet.heights[1] = 32
+    lives = [_live_fit(row) for row in rows]
+    for number, (row, live) in enumerate(zip(rows, lives, strict=True), 2):
+        cells = _cells(row, live)
+        for place, column in enumerate(columns, 1):
+            value = cells.get(column.title)
+            style = _NUMBER if column.is_number else _CALCULATED_TEXT if isinstance(value, Formula) else _TEXT
+            sheet.put(number, place, value, style)
+        if any(finding.severity == "warning" for finding in row.findings):
+            for title in ("Series", "Findings"):
+                sheet.put(number, places[title], cells[title], _WARNING)
+    if any(row.projected_x for row in rows):
+        _put_projections(sheet, rows, lives, places["Status"])
+    for number, text in enumerate(_FOOTNOTES, max(sheet.cells) + 2):
+        sheet.put(number, 1, text, _FOOTNOTE)
+    last = max(sheet.cells) + 1
+    sheet.put(last, 1, summary_mark.mark_for(sheet, last), _FOOTNOTE)
+    return sheet
+
+
+def _columns(rows: Sequence[SummaryRow]) -> list[_Column]:
+    records = [row.record for row in rows]
+
+    def width(key: str, least: int, most: int) -> float:
+        return min(max([least, *(len(record[key] or "") + 2 for record in records)]), most)
+
+    terms = max((len(record["coefficients"] or ()) for record in records), default=0)
+    has_legacy = any(_has_two_r_squared(record) for record in records)
+    return [
+        _Column("Sheet", width("sheet", 14, 22)),
+        _Column("Chart", width("chart", 20, 32)),
+        _Column("Series", width("series", 18, 28)),
+        _Column("Type", 22),
+        _Column("Equation", width("equation", 30, 60)),
+        _Column("R²", 12, is_number=True),
+        _Column("Points", 8, is_number=True),
+        _Column("x used", min(max([24, *(len(row.x_source) + 2 for row in rows)]), 34)),
+        _Column("Status", 16),
+        _Column("Findings", 80 if any(row.findings for row in rows) else 10),
+        _Column("Form", max(16, 6 * terms)),
+        *(_Column(title, 14, True) for letter in _LETTERS[:terms] for title in (letter, f"Std. error of {letter}")),
+        *[_Column("R² in Excel before May 2020", 16, is_number=True)] * has_legacy,
+        _Column("Formula for y, to copy (x in A2)", width("excel_formula", 34, 110)),
+        _Column("Formula for x, to copy (y in B2)", width("excel_formula", 70, 110)),
+    ]
+
+
+def _has_two_r_squared(record: dict[str, Any]) -> bool:
+    today, legacy = record["r_squared"], record["r_squared_legacy"]
+    return None not in (today, legacy) and today != legacy and r_squared_text(today) != r_squared_text(legacy)
+
+
+def _live_fit(row: SummaryRow) -> LiveFit | None:
+    is_live = row.ranges and row.line and row.line.terms and linest_agrees(row.line)
+    return LiveFit(row.line, row.ranges) if is_live and row.ranges else None
+
+
+def _cells(row: SummaryRow, live: LiveFit | None) -> dict[str, Value]:
+    record, line = row.record, row.line
+    findings = "\n".join(f"{finding.severity.title()} ({finding.code}): {finding.message}" for finding in row.findings)
+    cells: dict[str, Value] = {
+        **{title: printable(" ".join(record[title.lower()].split())) for title in ("Sheet", "Chart", "Series")},
+        "Type": _type(record),
+        "Points": record["n"],
+        "x used": printable(row.x_source),
+        "Status": _status(row, live is not None),
+        "Findings": findings[:_LONGEST_FINDINGS],
+    }
+    if record["equation"] is None:
+        return cells
+
+    def number(value: float | None, formula: str | None) -> Value:
+        return Formula(formula, value, array=True) if formula and value is not None else value
+
+    formulas = live.coefficients() if live else [None] * len(line.terms)
+    for letter, value, error, pair in zip(
+        _LETTERS, record["coefficients"], record["std_errors"], formulas, strict=False
+    ):
+        cells[letter] = number(value, pair and pair[0])
+        cells[f"Std. error of {letter}"] = number(error, pair and pair[1])
+    return cells | {
+        "Equation": _with_superscripts(record["equation"]),
+        "R²": "#N/A"
+        if record["r_squared"] is None
+        else number(record["r_squared"], live.r_squared() if live else None),
+        "Form": _with_superscripts(_FORMS.get(line.kind) or _polynomial_form(line.degree)),
+        "R² in Excel before May 2020": number(record["r_squared_legacy"], live.r_squared_legacy() if live else None),
+        "Formula for y, to copy (x in A2)": record["excel_formula"],
+        "Formula for x, to copy (y in B2)": line.excel_formula_for_x("B2"),
+    }
+
+
+def _type(record: dict[str, Any]) -> str:
+    details = {"order": record["order"], "period": record["period"], "intercept": record["set_intercept"]}
+    details |= {"forward": record["forward"] or None, "backward": record["backward"] or None}
+    stated = (f"{name} {value:.15g}" for name, value in details.items() if value is not None)
+    return ", ".join([printable(record["kind"][:40]).replace("_", " ").capitalize(), *stated])
+
+
+def _polynomial_form(degree: int) -> str:
+    factors = [*(f"x^{power}" for power in range(degree, 1, -1)), "x", ""]
+    return "y = " + " + ".join(letter + factor for letter, factor in zip(_LETTERS, factors, strict=False))
+
+
+def _with_superscripts(equation: str) -> Value:
+    runs = re.split(r"\^(\S+)", equation)
+    return RichText(tuple(runs)) if len(runs) > 1 else equation
+
+
+def _status(row: SummaryRow, is_live: bool) -> Value:
+    if row.is_cached or not row.unchanged:
+        state = "Fixed: a copy that cannot see changes to the data"
+    else:
+        state = "Live" if is_live else "Fixed"
+    if not row.unchanged:
+        return state
+    return Formula(f'IFERROR(IF(AND({",".join(row.unchanged)}),"{state}","{CHANGED}"),"{CHANGED}")', state, array=True)
+
+
+def _put_projections(sheet: NewSheet, rows: Sequence[SummaryRow], lives: list[LiveFit | None], status: int) -> None:
+    number = max(sheet.cells) + 2
+    sheet.put_row(number, ["Sheet", "Chart", "Series", "Type"], HEADER)
+    sheet.put_row(number, ["Projected to x", "Projected y"], _NUMBER_HEADER, 5)
+    sheet.put_row(number, [None, "Status"], HEADER, 7)
+    for own_row, (row, live) in enumerate(zip(rows, lives, strict=True), 2):
+        if not row.projected_x:
+            continue
+        place = [sheet.cells[own_row][column][0] for column in range(1, 5)]
+        own_status = sheet.cells[own_row][status][0]
+        state = own_status.cached if isinstance(own_status, Formula) else str(own_status)
+        with np.errstate(all="ignore"):
+            projected = row.line.evaluate(np.array(row.projected_x)).tolist()
+        for x, y in zip(row.projected_x, projected, strict=True):
+            number += 1
+            sheet.put_row(number, place, _TEXT)
+            sheet.put(number, 5, x, _DATE if row.line.dates else _NUMBER)
+            value = Formula(live.prediction(f"E{number}"), y, array=True) if live and np.isfinite(y) else y
+            sheet.put_row(number, [value, None], _NUMBER, 6)
+            sheet.put(number, 8, Formula(f"${column_letters(status)}${own_row}", state), _CALCULATED_TEXT)

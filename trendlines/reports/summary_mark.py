@@ -1,0 +1,96 @@
+"""How our own sheet is known again, and told from one that a person made or edited.
+
+Its last cell names the sheet's format and holds a digest of all the others. The digest covers only what survives a
+save by another program and a change to the data: text, 9 digits of constants, bold, fills, and formulas without their
+results or their references to other sheets. Format 1 is fixed for good, so that later versions can check it.
+"""
+
+import re
+import zlib
+from collections.abc import Iterable
+
+from trendlines.xlsx.new_sheet import Formula, NewSheet, RichText, Value
+from trendlines.xlsx.workbook import Sheet, Workbook
+
+SHEET_NAME = "Trendlines"
+FORMAT = 1
+
+_OUR_NAME = re.compile(rf"{SHEET_NAME}(?: \([0-9]+\))?", re.IGNORECASE)
+_MARK = re.compile(r".*\[trendlines sheet format ([0-9]+), ([0-9a-f]{8})\]", re.DOTALL)
+_OTHER_SHEETS = re.compile(r"(?:'(?:[^']|'')+'|(?<![\w.])[\w.]+)!(?:#REF!|[$A-Z0-9:]+)|#REF!")
+_LONG_NUMBER = re.compile(r"(?<![\w.$])(?=[0-9.]{2}|[0-9]E)[0-9.]+(?:E[-+]?[0-9]+)?")
+_HARMLESS_LINKS = ("drawing", "printerSettings")
+
+_Entry = tuple[int, int, Value, tuple[bool, str | None]]
+
+
+def has_our_name(sheet: Sheet) -> bool:
+    return _OUR_NAME.fullmatch(sheet.name) is not None
+
+
+def mark_for(sheet: NewSheet, row: int) -> str:
+    """The text for the first cell of `row`, which is past all the sheet's other cells."""
+    entries = (
+        (number, column, value, (style.bold, style.fill))
+        for number, cells in sheet.cells.items()
+        for column, (value, style) in cells.items()
+    )
+    return _mark(_digest(entries, row))
+
+
+def _mark(digest: str) -> str:
+    advice = "trendlines annotate rewrites this sheet, unless you have edited it."
+    return f"{advice} [trendlines sheet format {FORMAT}, {digest}]"
+
+
+def find_own_sheet(workbook: Workbook) -> Sheet | None:
+    return next((sheet for sheet in workbook.worksheets if has_our_name(sheet) and _is_intact(workbook, sheet)), None)
+
+
+def _is_intact(workbook: Workbook, sheet: Sheet) -> bool:
+    if any(link.kind not in _HARMLESS_LINKS for link in workbook.package.relationships(sheet.part).values()):
+        return False
+    cells = workbook.cells(sheet)
+    if not len(cells):
+        return False
+    last = int(cells.rows.argmax())
+    mark, last_row = _MARK.fullmatch(str(cells.value(last))), int(cells.rows[last])
+    if not mark or mark[1] != str(FORMAT):
+        return False
+    rows, columns, styles = cells.rows.tolist(), cells.columns.tolist(), cells.styles.tolist()
+    values: dict[tuple[int, int], Value] = dict(zip(zip(rows, columns, strict=True), cells.values(), strict=True))
+    looks = {style: workbook.styles.emphasis(style) for style in set(styles)}
+    formulas = {(formula.row, formula.column): Formula(formula.text, None) for formula in workbook.formulas(sheet)}
+    entries = [
+        (*place, formulas.get(place, value), looks[style])
+        for (place, value), style in zip(values.items(), styles, strict=True)
+    ]
+    del entries[last]
+    return mark[0] == _mark(_digest(entries, last_row))
+
+
+def _digest(entries: Iterable[_Entry], mark_row: int) -> str:
+    lines = sorted(f"{row},{column},{look},{text}" for row, column, value, look in entries if (text := _essence(value)))
+    return f"{zlib.crc32(chr(10).join([str(mark_row), *lines]).encode('utf-8', 'replace')):08x}"
+
+
+def _essence(value: Value) -> str:
+    if isinstance(value, Formula):
+        bare = _OTHER_SHEETS.sub("@", value.text).replace(" ", "").upper()
+        return "=" + _LONG_NUMBER.sub(_rounded_literal, bare)
+    if isinstance(value, (str, RichText)):
+        text = value if isinstance(value, str) else "".join(value.runs)
+        # Programs differ over spaces, line ends and control characters, so only printable ones count.
+        return "".join(re.sub(r"_x[0-9A-Fa-f]{4}_|[\x00-\x1f]", "", text).split())
+    return "" if value is None or value - value != 0 else _rounded(value)
+
+
+def _rounded(number: float) -> str:
+    return f"{float(f'{number + 0.0:.15g}'):.9g}"  # By way of the 15 digits that some programs save.
+
+
+def _rounded_literal(match: re.Match[str]) -> str:
+    try:
+        return _rounded(float(match[0]))
+    except ValueError:
+        return match[0]
