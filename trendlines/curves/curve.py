@@ -11,7 +11,7 @@ from trendlines.core.errors import TrendlinesError
 from trendlines.core.findings import Finding, warning
 from trendlines.core.results import Summarised, Table, lazy, read_only
 from trendlines.core.text import counted, quoted
-from trendlines.curves.least_squares import length
+from trendlines.curves.least_squares import length, rough_centre
 from trendlines.curves.points import WEIGHT_POWERS, Points, refuse_first
 
 if TYPE_CHECKING:
@@ -69,6 +69,7 @@ class Curve(Fitted):
 
     log_y: bool
     terms: tuple[str, ...]
+    findings: tuple[Finding, ...]
 
     def scaled_at(self, x: np.ndarray) -> np.ndarray:
         """The curve at x, on the scale where it was fitted."""
@@ -113,6 +114,15 @@ class Curve(Fitted):
     def sigma(self) -> float:
         """The residual standard error on the fitted scale: STEYX, for a line."""
         return length(self.scaled_residuals) / math.sqrt(self.df) if self.df > 0 else math.nan
+
+    @np.errstate(all="ignore")
+    def explained_on_fitted_scale(self) -> float:
+        """1 - SSE/SST, from the residuals. NaN for a constant y."""
+        weights, v = self.points.weights, self.to_scale(self.points.y)
+        offsets = v - rough_centre(v)
+        offsets -= np.average(offsets, weights=weights)
+        variation = length(offsets if weights is None else offsets * np.sqrt(weights))
+        return float(1 - np.square(length(self.scaled_residuals) / variation)) if variation else math.nan
 
     @np.errstate(all="ignore")
     def to_scale(self, y: np.ndarray) -> np.ndarray:

@@ -51,18 +51,18 @@ def fit(
 
 @np.errstate(all="ignore")
 def fit_columns(x: Column, y: Column, spec: Spec, weights: Any = None) -> Trendline:
-    degree, intercept = spec.order or 1, spec.scaled_intercept
+    family, degree, intercept = FAMILIES[spec.kind], spec.order or 1, spec.scaled_intercept
     if weights is None:
         points = Points(x.values.copy(), y.values.copy(), x.dates)
-        u, v = _rescaled(points, spec)
+        u, v = family.rescale(points.x, points.y)
         if solution := solve_quickly(u, v, degree, intercept):
             return Trendline(spec, points, u, v, solution)
 
     points = usable_points(x, y, weights)
-    for column, logged in zip((x, y), FAMILIES[spec.kind], strict=True):
+    for column, logged in zip((x, y), family, strict=True):
         if logged:
             require_positive(column, True if points.kept is None else points.kept, spec.kind)
-    u, v = _rescaled(points, spec)
+    u, v = family.rescale(points.x, points.y)
     if weights is None and points.kept is not None and (solution := solve_quickly(u, v, degree, intercept)):
         return Trendline(spec, points, u, v, solution)
     solution = _require_solution(solve_carefully(u, v, degree, intercept, points.weights), x, y, points, spec)
@@ -72,13 +72,8 @@ def fit_columns(x: Column, y: Column, spec: Spec, weights: Any = None) -> Trendl
     return Trendline(spec, points, u, v, solution)
 
 
-def _rescaled(points: Points, spec: Spec) -> tuple[np.ndarray, np.ndarray]:
-    log_x, log_y = FAMILIES[spec.kind]
-    return np.log(points.x) if log_x else points.x, np.log(points.y) if log_y else points.y
-
-
 def _require_solution(solution: Solution | None, x: Column, y: Column, points: Points, spec: Spec) -> Solution:
-    count, needed = points.x.size, 2 if spec.intercept is None else 1
+    count, needed = points.x.size, spec.fewest_points
     if count < needed:
         cause = f"has {counted(count, 'usable point')}, but a trendline needs {needed}"
         raise TrendlinesError(y.name, cause, "Give more points that have both an x and a y")

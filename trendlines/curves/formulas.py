@@ -19,13 +19,13 @@ _MOST_CANCELLATION = 50
 
 def formula_for_y(line: Trendline, cell: str) -> str:
     """Reads like the label where that keeps the digits, and is centred on the data where it would not."""
-    u = f"LN({_checked(cell)})" if line.log_x else _checked(cell)
+    u = f"LN({checked_reference(cell)})" if line.log_x else checked_reference(cell)
     powers = line.powers
     if not _plain_powers_hold(line):
         nested = _nested(line.solution.nodes, line.solution.nested, u)
         return f"=EXP({nested})" if line.log_y else f"={nested}"
     if line.log_y:
-        multiplier, exponent = map(_number, line.coefficients)
+        multiplier, exponent = map(number_literal, line.coefficients)
         return f"={multiplier}*{cell}^{exponent}" if line.log_x else f"={multiplier}*EXP({exponent}*{cell})"
     factors = ["", f"*{u}", *(f"*{u}^{power}" for power in range(2, len(powers)))]
     terms = [_signed(value) + factor for value, factor in zip(powers, factors, strict=True) if value]
@@ -34,11 +34,11 @@ def formula_for_y(line: Trendline, cell: str) -> str:
 
 def formula_for_x(line: Trendline, cell: str) -> str | None:
     """None for a flat line, past order 2, and for a parabola that turns inside the data."""
-    v = f"LN({_checked(cell)})" if line.log_y else _checked(cell)
+    v = f"LN({checked_reference(cell)})" if line.log_y else checked_reference(cell)
     nodes, nested = line.solution.nodes, line.solution.nested
     degree = max((power for power, value in enumerate(settled_powers(line)) if value), default=0)
     if degree == 1:
-        u = f"({v}{_signed(-nested[0])})/{_number(nested[1])}{_signed(nodes[0])}"
+        u = f"({v}{_signed(-nested[0])})/{number_literal(nested[1])}{_signed(nodes[0])}"
         return f"=EXP({u})" if line.log_x else f"={u}"
     if degree != 2:
         return None
@@ -48,7 +48,7 @@ def formula_for_x(line: Trendline, cell: str) -> str | None:
         return None
     # The root on the data's side of the vertex, in the form that does not cancel when the curve is nearly straight.
     rise = f"({v}{_signed(-c)})"
-    root = f"{_number(b)}{'+' if b > 0 else '-'}SQRT({_number(b * b)}{_signed(4 * a)}*{rise})"
+    root = f"{number_literal(b)}{'+' if b > 0 else '-'}SQRT({number_literal(b * b)}{_signed(4 * a)}*{rise})"
     return f"=2*{rise}/({root}){_signed(middle)}"
 
 
@@ -61,21 +61,21 @@ def _plain_powers_hold(line: Trendline) -> bool:
 
 
 def _nested(nodes: Sequence[float], nested: Sequence[float], u: str) -> str:
-    text = _number(nested[-1])
+    text = number_literal(nested[-1])
     for depth, (node, coefficient) in enumerate(zip(nodes[::-1], nested[-2::-1], strict=True)):
-        text = f"{_number(coefficient)}+({u}{_signed(-node)})*" + (f"({text})" if depth else text)
+        text = f"{number_literal(coefficient)}+({u}{_signed(-node)})*" + (f"({text})" if depth else text)
     return text
 
 
-def _checked(cell: str) -> str:
+def checked_reference(cell: str) -> str:
     if not (isinstance(cell, str) and 0 < len(cell) <= 255 and _REFERENCE.fullmatch(cell)):
         raise TrendlinesError(quoted(cell), "is not a cell reference", "Give one like A2, Sheet1!$A$2, or a name")
     return cell
 
 
-def _number(value: float) -> str:
+def number_literal(value: float) -> str:
     return repr(float(value) + 0.0).upper().removesuffix(".0")
 
 
 def _signed(value: float) -> str:
-    return ("-" if value < 0 else "+") + _number(abs(value))
+    return ("-" if value < 0 else "+") + number_literal(abs(value))

@@ -18,6 +18,9 @@ class Family(NamedTuple):
     log_x: bool = False
     log_y: bool = False
 
+    def rescale(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return np.log(x) if self.log_x else x, np.log(y) if self.log_y else y
+
 
 FAMILIES = {  # A moving average estimates nothing, so it has a type of its own.
     "linear": Family(),
@@ -52,6 +55,15 @@ class Spec(NamedTuple):
     @property
     def scaled_intercept(self) -> float | None:
         return math.log(self.intercept) if self.intercept and self.kind == "exponential" else self.intercept
+
+    @property
+    def fewest_points(self) -> int:
+        return 2 if self.intercept is None else 1
+
+    @property
+    def uncentred_r_squared(self) -> bool:
+        """Today's R² is the squared correlation of y and the curve, but for a line through the origin: Σz²/Σy²."""
+        return self.kind == "linear" and self.intercept == 0
 
     def terms(self, degree: int) -> tuple[str, ...]:
         """Names for the coefficients, in the order that the equation prints them."""

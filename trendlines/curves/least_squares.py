@@ -14,11 +14,11 @@ from trendlines.curves import polynomial
 
 BLOCK = 8192  # Fits the cache with its temporaries, and is too short for BLAS to wake its threads.
 _ONES = np.ones(BLOCK)
-TINY, HUGE = 1e-250, 1e250
+_TINY, _HUGE = 1e-250, 1e250
 # How far a rough centre may inflate a sum of squares before its rounding errors matter.
-WORST_INFLATION = 64
+_WORST_INFLATION = 64
 # Variance inflation of the basis: above the first a second pass refines the answer, above the second it is no use.
-REFINE_ABOVE, _DECLINE_ABOVE = 200, 1e8
+_REFINE_ABOVE, _DECLINE_ABOVE = 200, 1e8
 
 
 class Solution(NamedTuple):
@@ -72,7 +72,7 @@ def solve_normal(normal: np.ndarray, moments: np.ndarray) -> tuple[np.ndarray, n
     return coefficients, norms, cosines, inverse.trace(0, -2, -1)
 
 
-def explained_share(nested: Sequence[Any], totals: Sequence[Any], moments: Sequence[Any], svv: Any) -> Any:
+def explained_share(nested: Any, totals: Any, moments: Any, svv: Any) -> Any:
     """R² from the normal equations, given each basis vector's total and its product with v."""
     mean = moments[0] / totals[0]
     parts = (a * (moment - total * mean) for a, total, moment in zip(nested, totals, moments, strict=True))
@@ -130,7 +130,7 @@ def squared_correlation(z: np.ndarray, y: np.ndarray, weights: np.ndarray | None
 def length(values: np.ndarray) -> float:
     """The Euclidean norm, safe from overflow and underflow."""
     squares = float(np.einsum("i,i", values, values))
-    if TINY < squares < HUGE or not values.any():
+    if _TINY < squares < _HUGE or not values.any():
         return math.sqrt(squares)
     unit = _unit(np.abs(values).max())
     return unit * float(np.linalg.norm(values / unit))
@@ -155,7 +155,7 @@ def _line(u: np.ndarray, v: np.ndarray, node: float, level: float, *, checked: b
         suu += float(du.dot(du))
         suv += float(du.dot(dv))
         svv += float(dv.dot(dv))
-    if not (checked or (_well_centred(n, su, suu) and _well_centred(n, sv, svv))):
+    if not (checked or (well_centred(n, su, suu) and well_centred(n, sv, svv))):
         return None
     offset, slope, u_variation, v_variation = line_from_sums(n, su, sv, suu, suv, svv)
     explained = slope * u_variation / v_variation * slope if v_variation else math.nan
@@ -163,8 +163,9 @@ def _line(u: np.ndarray, v: np.ndarray, node: float, level: float, *, checked: b
     return Solution((node,), (level + offset, slope), explained, (n**0.5, suu**0.5), ((1, cosine), (cosine, 1)))
 
 
-def _well_centred(n: float, total: float, squares: float) -> bool:
-    return TINY < squares < HUGE and total * total / n < squares * (1 - 1 / WORST_INFLATION)
+def well_centred(n: Any, total: Any, squares: Any) -> Any:
+    """Whether offsets with this total and these squares keep their digits. False for NaN."""
+    return (squares > _TINY) & (squares < _HUGE) & (total * total < n * squares * (1 - 1 / _WORST_INFLATION))
 
 
 def _polynomial(
@@ -182,8 +183,8 @@ def _polynomial(
     sums = _products(u, v, root_weights, nodes, [level])
     squares, totals, moments = sums.diagonal().tolist(), sums[0, :-1].tolist(), sums[-1, :-1].tolist()
     if not checked:
-        in_range = all(TINY < square < HUGE for square in squares)
-        if not in_range or (free and not _well_centred(totals[0], moments[0], squares[-1])):
+        in_range = all(_TINY < square < _HUGE for square in squares)
+        if not in_range or (free and not well_centred(totals[0], moments[0], squares[-1])):
             return None
     normal = sums[first:-1, first:-1]
     try:
@@ -193,7 +194,7 @@ def _polynomial(
     if not 0 < inflation < (1e14 if checked else _DECLINE_ABOVE):
         return None
     nested = [0.0] * first + solved.tolist()
-    for _ in range(0 if inflation < REFINE_ABOVE else 1 if inflation < _DECLINE_ABOVE else 8):
+    for _ in range(0 if inflation < _REFINE_ABOVE else 1 if inflation < _DECLINE_ABOVE else 8):
         residual_sums = _products(u, v, root_weights, nodes, [nested[0] + level, *nested[1:]])
         solved += solve_normal(normal, residual_sums[-1, first:-1])[0]
         nested[first:] = solved.tolist()

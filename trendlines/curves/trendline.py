@@ -10,7 +10,7 @@ from trendlines.core.results import Table, lazy, read_only
 from trendlines.curves import polynomial
 from trendlines.curves.curve import Curve
 from trendlines.curves.kinds import FAMILIES, Spec
-from trendlines.curves.least_squares import Solution, length, rough_centre, squared_correlation
+from trendlines.curves.least_squares import Solution, length, squared_correlation
 from trendlines.curves.points import Points
 
 # Exact arithmetic costs a few microseconds a point, so it is kept for sizes that people type.
@@ -107,14 +107,7 @@ class Trendline(Curve):
         """What Excel showed before May 2020: 1 - SSE/SST on the fitted scale."""
         explained = self.solution.explained
         # Near 1, the residuals have digits that the sums have lost.
-        return max(explained, 0.0) if explained < 1 - 1e-10 else self._one_minus_unexplained()
-
-    @np.errstate(all="ignore")
-    def _one_minus_unexplained(self) -> float:
-        weights, offsets = self.points.weights, self._v - rough_centre(self._v)
-        offsets -= np.average(offsets, weights=weights)
-        variation = length(offsets if weights is None else offsets * np.sqrt(weights))
-        return float(1 - np.square(length(self.scaled_residuals) / variation)) if variation else math.nan
+        return max(explained, 0.0) if explained < 1 - 1e-10 else self.explained_on_fitted_scale()
 
     @np.errstate(all="ignore")
     def _r_squared_in_y_units(self) -> float:
@@ -122,7 +115,7 @@ class Trendline(Curve):
         nodes, nested, explained, norms, _ = self.solution
         if math.isnan(explained) and y.min() == y.max():
             return math.nan
-        if self.kind == "linear" and self.intercept == 0:
+        if self.spec.uncentred_r_squared:
             roots = 1 if weights is None else np.sqrt(weights)
             return min((length(self.solution.at(self._u) * roots) / length(y * roots)) ** 2, 1.0)
         # A correlation ignores the curve's level and size, and leaving them out keeps the digits of a nearly flat one.

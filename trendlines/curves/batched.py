@@ -1,0 +1,124 @@
+"""The sums of `least_squares`, taken for many series at once.
+
+This covers series that are well behaved, and says which those were. The rest go one by one through the single fit,
+which alone knows how to rescue them or explain their error.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from trendlines.curves import polynomial
+from trendlines.curves.kinds import FAMILIES, Spec
+from trendlines.curves.least_squares import explained_share, line_from_sums, solve_normal, well_centred
+
+_MOST_INFLATION = 3e3  # Leaves 12 digits.
+# Nodes in standard deviations from a series' mean, spread as Leja's are over evenly spaced x.
+_STANDARD_NODES = polynomial.spread_nodes(np.linspace(-1.7, 1.7, 201), 21, 0.0)
+
+
+class SharedX:
+    """Series are the columns of a grid, and x is a grid of one column."""
+
+    def __init__(self, rows: int) -> None:
+        self.counts = rows
+
+    def total(self, values: np.ndarray) -> np.ndarray:
+        return np.ones(self.counts) @ values
+
+    def dot(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return a[:, 0] @ b if a.shape[1] == 1 else np.einsum("ij,ij->j", a, b)
+
+    def spread(self, by_series: np.ndarray) -> np.ndarray:
+        return by_series
+
+
+class Grouped:
+    """Each point carries the number of its series."""
+
+    def __init__(self, codes: np.ndarray, series: int) -> None:
+        self.codes, self.counts = codes, np.bincount(codes, minlength=series)
+
+    def total(self, values: np.ndarray) -> np.ndarray:
+        totals = np.zeros(self.counts.size)
+        np.add.at(totals, self.codes, values)
+        return totals
+
+    def dot(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return self.total(a * b)
+
+    def spread(self, by_series: np.ndarray) -> np.ndarray:
+        return by_series.take(self.codes)
+
+
+Layout = SharedX | Grouped
+
+
+class Batch(NamedTuple):
+    coefficients: np.ndarray
+    r_squared: np.ndarray
+    r_squared_legacy: np.ndarray
+    reliable: np.ndarray
+
+
+class _Solutions(NamedTuple):
+    nodes: list[Any]
+    nested: list[Any]
+    explained: np.ndarray
+    reliable: np.ndarray
+
+
+@np.errstate(all="ignore")
+def fit_batch(layout: Layout, x: np.ndarray, y: np.ndarray, spec: Spec) -> Batch:
+    u, v = FAMILIES[spec.kind].rescale(x, y)
+    if spec.order is None and spec.intercept is None:
+        nodes, nested, legacy, reliable = _lines(layout, u, v)
+    else:
+        nodes, nested, legacy, reliable = _polynomials(layout, u, v, spec.order or 1, spec.scaled_intercept)
+    today = legacy
+    if spec.intercept is not None or v is not y:
+        fitted = polynomial.evaluate([layout.spread(a) for a in nodes], [layout.spread(a) for a in nested], u)
+        correlation = _lines(layout, fitted if v is y else np.exp(fitted, fitted), y)
+        today, reliable = correlation.explained, reliable & correlation.reliable
+        # A curve that is flat to eight digits has lost its shape to rounding.
+        reliable &= np.abs(correlation.nested[1]) < 1e6
+        if spec.uncentred_r_squared:
+            today = layout.dot(fitted, fitted) / layout.dot(y, y)
+    coefficients = np.column_stack(np.broadcast_arrays(*spec.as_printed(polynomial.to_powers(nodes, nested))))
+    return Batch(coefficients, np.minimum(today, 1), np.minimum(legacy, 1), reliable)
+
+
+def _centred(layout: Layout, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Each series' mean, the offsets from it, their total (which rounding leaves short of 0) and their squares'."""
+    mean = layout.total(values) / layout.counts
+    offsets = values - layout.spread(mean)
+    return mean, offsets, layout.total(offsets), layout.dot(offsets, offsets)
+
+
+def _lines(layout: Layout, u: np.ndarray, v: np.ndarray) -> _Solutions:
+    n, (node, du, su, suu), (level, dv, sv, svv) = layout.counts, _centred(layout, u), _centred(layout, v)
+    offset, slope, u_variation, v_variation = line_from_sums(n, su, sv, suu, layout.dot(du, dv), svv)
+    reliable = well_centred(n, su, suu) & well_centred(n, sv, svv)
+    return _Solutions([node], [level + offset, slope], slope * u_variation / v_variation * slope, reliable)
+
+
+def _polynomials(layout: Layout, u: np.ndarray, v: np.ndarray, degree: int, intercept: float | None) -> _Solutions:
+    n, (middle, _, _, suu), (level, dv, sv, svv) = layout.counts, _centred(layout, u), _centred(layout, v)
+    nodes = [middle + np.sqrt(suu / n) * node for node in _STANDARD_NODES[:degree]]
+    first = 0 if intercept is None else 1
+    if intercept is not None:
+        nodes, level, dv = [np.zeros_like(middle), *nodes[:-1]], np.full_like(level, intercept), v - intercept
+    rows = polynomial.fill_basis([layout.spread(node) for node in nodes], u, np.empty((degree + 1, *u.shape)))[first:]
+    normal = np.empty((middle.size, len(rows), len(rows)))
+    for i, j in zip(*np.triu_indices(len(rows)), strict=True):
+        normal[:, i, j] = normal[:, j, i] = layout.dot(rows[i], rows[j])
+    moments = np.column_stack([layout.dot(row, dv) for row in rows])
+    solvable = np.linalg.det(normal / normal.diagonal(0, 1, 2)[..., None]) > 1e-30
+    normal[~solvable] = np.eye(len(rows))
+    solved, _, _, inflation = solve_normal(normal, moments)
+    reliable = solvable & (inflation > 0) & (inflation < _MOST_INFLATION) & well_centred(n, sv, svv)
+    if intercept is None:
+        explained = explained_share(solved.T, normal[:, 0].T, moments.T, svv)
+        return _Solutions(nodes, [level + solved[:, 0], *solved.T[1:]], explained, reliable)
+    residuals = dv - sum(row * layout.spread(coefficient) for row, coefficient in zip(rows, solved.T, strict=True))
+    return _Solutions(nodes, [level, *solved.T], 1 - layout.dot(residuals, residuals) / svv, reliable)

@@ -1,0 +1,155 @@
+"""Standard curves: x from a reading of y, and how sure that x is."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from trendlines.core.columns import Column, to_numbers
+from trendlines.core.dates import from_serials
+from trendlines.core.errors import TrendlinesError, choose_from
+from trendlines.core.findings import Finding
+from trendlines.core.results import Table
+from trendlines.core.text import quoted
+from trendlines.curves.curve import Curve
+from trendlines.curves.roots import bisect
+
+_METHODS = ("wald", "inversion")
+
+
+def solve(curve: Curve, y: Column) -> np.ndarray:
+    readings = y.values.ravel()
+    x, candidates = _chosen_crossings(curve, curve.to_scale(readings))
+    unsolved = np.isnan(x) & ~np.isnan(readings)
+    if not unsolved.any():
+        return x.reshape(y.values.shape)
+    first = int(unsolved.argmax())
+    where, found = y.locate(first) if y.values.ndim else y.name, candidates[first][~np.isnan(candidates[first])]
+    if not found.size:
+        cause = f"is {readings[first]:g}, which the curve never reaches"
+        raise TrendlinesError(where, cause, "Check the reading, or extend the standards to cover it")
+    cause = f"is {readings[first]:g}, which the curve reaches at x = {', '.join(map(curve.x_text, np.sort(found)[:8]))}"
+    raise TrendlinesError(where, cause, "Choose among them, or fit a part of the data that only rises or only falls")
+
+
+@np.errstate(all="ignore")
+def calibrate(
+    curve: Curve,
+    readings: Any,
+    level: float = 0.95,
+    *,
+    method: str = "wald",
+    weight: Any = None,
+    of_mean: bool = False,
+    replicate_df: bool = False,
+) -> Table:
+    """A row for each unknown: y, readings, x, std_error, low, high and flag. One without an x keeps its row.
+
+    readings: a reading, or a list of unknowns. `[15, [91, 89, 87]]` is two unknowns, the second read three times.
+    method: "wald" is x ± t standard errors; "inversion" is where the prediction band meets the reading (Fieller).
+    weight: of each unknown's readings, where the fit has given weights.
+    of_mean: y is an exact level to reach, not a reading with an error of its own.
+    replicate_df: add each unknown's readings, less one, to the degrees of freedom.
+    """
+    if method not in _METHODS:
+        raise TrendlinesError("method", f"is {quoted(method)}", choose_from(method, _METHODS))
+    scaled_y, counts = _mean_readings(curve, readings)
+    x, candidates = _chosen_crossings(curve, scaled_y)
+    extra_df = np.maximum(counts - 1, 0) * replicate_df
+    t = np.array([curve.critical_t(level, extra) for extra in range(extra_df.max(initial=0) + 1)])[extra_df]
+
+    def spread(at: np.ndarray) -> np.ndarray:
+        of_reading = 0.0 if of_mean else curve.reading_variance(at, weight) / counts
+        return curve.sigma * np.sqrt(curve.leverage(at) + of_reading)
+
+    def band_edge(step: np.ndarray) -> np.ndarray:
+        def excess(at: np.ndarray) -> np.ndarray:
+            return np.nan_to_num(np.abs(curve.scaled_at(at) - scaled_y) - t * spread(at), nan=1.0)
+
+        for _ in range(40):
+            unbounded = (excess(x + step) <= 0) & (step != 0)
+            if not unbounded.any():
+                break
+            step = np.where(unbounded, 2 * step, step)
+        return np.where(unbounded, step * np.inf, bisect(excess, x, x + step))
+
+    std_error = spread(x) / np.abs(curve.slope_at(x))
+    margin = t * std_error
+    low, high = (x - margin, x + margin) if method == "wald" else (band_edge(-margin), band_edge(margin))
+    columns = {"y": curve.from_scale(scaled_y), "readings": counts, "x": _as_x(curve, x), "std_error": std_error}
+    columns |= {"low": _as_x(curve, low), "high": _as_x(curve, high), "flag": _flags(curve, x, candidates, counts > 0)}
+    warnings = (curve.extrapolation(x), *(f for f in curve.findings if f.code == "autocorrelated"))
+    title = f"x from y, with {100 * level:g}% limits"
+    return Table(columns, title=title, notes=[str(finding) for finding in warnings if isinstance(finding, Finding)])
+
+
+@np.errstate(all="ignore")
+def standards(curve: Curve) -> Table:
+    x, y = curve.points.x, curve.points.y
+    back, candidates = _chosen_crossings(curve, curve.to_scale(y))
+    # A date's zero is arbitrary, so a percentage of it means nothing.
+    percent = np.where((x != 0) & (curve.dates is None), 100 * (back - x) / x, np.nan)
+    columns = {"x": _as_x(curve, x), "y": y, "back_calculated": _as_x(curve, back), "percent_error": percent}
+    return Table(columns | {"flag": _flags(curve, back, candidates, True)}, title="Back-calculated standards")
+
+
+@np.errstate(all="ignore")
+def detection_limits(curve: Curve, alpha: float, k: float) -> dict[str, float]:
+    if not (isinstance(alpha, float) and 0 < alpha < 0.5 and isinstance(k, (int, float)) and k > 0):
+        raise TrendlinesError("alpha or k", "is out of range", "Give an alpha between 0 and 0.5, and a k above 0")
+    if curve.weighting:
+        raise TrendlinesError("DIN 32645's limits", "assume equal scatter at every x", "Fit without weights")
+
+    def std_error(x: float) -> float:
+        at = np.array([x])
+        return (curve.sigma * np.sqrt(1 + curve.leverage(at)) / np.abs(curve.slope_at(at))).item()
+
+    decision = curve.critical_t(1 - 2 * alpha) * std_error(0.0)
+    if not math.isfinite(decision):
+        raise TrendlinesError("The curve", "has no slope at x = 0", "Fit a line to the lowest standards")
+    quantification = previous = decision
+    for _ in range(1000):
+        previous, quantification = quantification, k * curve.critical_t(1 - alpha) * std_error(quantification)
+        if not abs(quantification - previous) > 1e-13 * previous:
+            break
+    settled = quantification if abs(quantification - previous) <= 1e-9 * previous else math.nan
+    return {"decision": decision, "detection": 2 * decision, "quantification": settled}
+
+
+@np.errstate(all="ignore")
+def _chosen_crossings(curve: Curve, scaled_y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The one x inside the data, else the only x, else NaN; and the candidates that it was chosen from."""
+    found = curve.crossings(scaled_y)
+    found = np.where(np.isfinite(found) & np.isfinite(scaled_y)[:, None], found, np.nan)
+    inside = np.where(curve.outside(found), np.nan, found)
+    candidates = np.where(np.isnan(inside).all(axis=1, keepdims=True), found, inside)
+    return np.where((~np.isnan(candidates)).sum(axis=1) == 1, np.nansum(candidates, axis=1), np.nan), candidates
+
+
+def _mean_readings(curve: Curve, readings: Any) -> tuple[np.ndarray, np.ndarray]:
+    if isinstance(readings, (list, tuple)) and not isinstance(readings, Column) and any(map(np.ndim, readings)):
+        unknowns = [to_numbers(item, f"readings[{place}]").values.ravel() for place, item in enumerate(readings)]
+        grid = np.full((len(unknowns), max(map(len, unknowns))), np.nan)
+        for row, unknown in zip(grid, unknowns, strict=True):
+            row[: unknown.size] = unknown
+    else:
+        values = np.atleast_1d(to_numbers(readings, "readings").values)
+        grid = values.reshape(len(values), math.prod(values.shape[1:]))
+    present = ~np.isnan(grid)
+    counts = present.sum(axis=1)
+    return curve.to_scale(grid).sum(axis=1, where=present) / counts, counts
+
+
+def _flags(curve: Curve, x: np.ndarray, candidates: np.ndarray, read: Any) -> list[str]:
+    cases = {
+        "no reading": ~np.broadcast_to(read, x.shape),
+        "no solution": np.isnan(candidates).all(axis=1),
+        "several solutions": np.isnan(x),
+        "below range": curve.outside(x) & (x < curve.x_range[0]),
+        "above range": curve.outside(x),
+    }
+    return list(np.select(list(cases.values()), list(cases), "").tolist())
+
+
+def _as_x(curve: Curve, x: np.ndarray) -> np.ndarray:
+    return x if curve.dates is None else from_serials(x, curve.dates)
