@@ -64,7 +64,7 @@ def _parse(number_format: str) -> _Pattern:
     if len(number_format) > _LONGEST_FORMAT:
         raise refusal()
     literals, number, percents, position = ["", ""], None, 0, 0
-    code = number_format.strip() or "General"
+    code = number_format if number_format.strip() else "General"
     while position < len(code):
         token = _TOKEN.match(code, position)
         if token is None or (number and (token["general"] or token["digits"])):

@@ -1,0 +1,102 @@
+"""Digits, against certified values and exact arithmetic."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+import trendlines as tl
+from support.rational import exact_polynomial, exact_values
+from support.shared import assert_published, published, reference_columns, reference_json, shared_cases
+
+
+def polynomial(x, y, order, intercept=None):
+    options = {"kind": "polynomial", "order": order} if order > 1 else {}
+    return tl.fit(x, y, intercept=intercept, **options)
+
+
+def nist_sets():
+    return [case for case in reference_json("data/nist_linear.json")["datasets"] if case["name"] != "Longley"]
+
+
+@pytest.mark.parametrize("case", shared_cases(nist_sets), ids=lambda case: case["name"])
+def test_nist_coefficients_have_13_digits(case):
+    x, y, certified = np.array(case["x"], float), np.array(case["y"], float), case["certified"]
+    line = polynomial(x, y, case["degree"], None if case["intercept"] else 0)
+    free = len(certified["coef"])
+    assert_allclose(line.coefficients[:free], np.array(certified["coef"], float)[::-1], rtol=1e-13)
+    assert line.r_squared == pytest.approx(float(certified["r2"]), rel=1e-12)
+    if float(certified["residual_sd"]):
+        assert_allclose(line.std_errors[:free], np.array(certified["se"], float)[::-1], rtol=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("case_id", "kind", "order", "names"),
+    [
+        ("algal_linear", "linear", None, "slope intercept"),
+        ("algal_logarithmic", "logarithmic", None, "slope intercept"),
+        ("algal_exponential", "exponential", None, "a b"),
+        ("algal_power", "power", None, "a b"),
+        ("algal_cubic", "polynomial", 3, "c3 c2 c1 c0"),
+    ],
+)
+def test_algal_bloom_matches_the_article(case_id, kind, order, names):
+    case = published(case_id)
+    line = tl.fit(*reference_columns(case["data_file"]).values(), kind, order=order)
+    assert_published(case, dict(zip(names.split(), line.coefficients, strict=True), r2=line.r_squared_legacy))
+
+
+@pytest.mark.parametrize("n", [7, 30, 100])
+def test_order_6_on_date_serials_has_13_digits(n):
+    y = np.random.default_rng(n).normal(100, 10, n)
+    line = tl.fit(np.datetime64("2023-03-15") + np.arange(n), y, "poly", order=6)
+    assert_allclose(line.coefficients, np.array(exact_polynomial(45000 + np.arange(n), y, 6), float), rtol=1e-13)
+
+
+SPREADS = {
+    "dates": lambda rng, n: 45000.0 + np.arange(n),
+    "timestamps": lambda rng, n: 1.7e9 + rng.random(n),
+    "normal": lambda rng, n: rng.normal(size=n),
+    "lognormal": lambda rng, n: rng.lognormal(0, 2, n),
+    "decades": lambda rng, n: np.geomspace(1, 1e6, n),
+    "outliers": lambda rng, n: np.r_[0.5, 1e3, -1e4, rng.random(n - 3)],
+    "clusters": lambda rng, n: rng.integers(0, 2, n) + 1e-4 * rng.random(n),
+    "repeating": lambda rng, n: np.resize(np.arange(35.0), n),
+}
+
+
+@pytest.mark.parametrize("spread", SPREADS)
+@pytest.mark.parametrize(
+    ("n", "order", "intercept"), [(12, 6, None), (300, 3, 2.5), (700, 6, None), (9000, 1, None), (9000, 4, None)]
+)
+def test_predictions_are_right_to_1e_12_however_x_is_spread(spread, n, order, intercept):
+    rng = np.random.default_rng(n)
+    x, y = SPREADS[spread](rng, n), rng.normal(size=n) + np.linspace(0, 5, n)
+    at = np.r_[x[:6], x[-6:], x.min(), x.max()]
+    expected = exact_values(exact_polynomial(x, y, order, intercept), at)
+    assert_allclose(polynomial(x, y, order, intercept).predict(at), expected, rtol=0, atol=1e-12 * np.abs(y).max())
+
+
+@pytest.mark.parametrize(("x_unit", "y_unit"), [(1e-150, 1e-150), (1e100, 1e200), (1, 1e-200), (1e140, 1e160)])
+@pytest.mark.parametrize(("kind", "options"), [("linear", {}), ("poly", {}), ("exp", {}), ("linear", {"intercept": 0})])
+def test_units_change_nothing(x_unit, y_unit, kind, options):
+    x, y = np.arange(1.0, 9), np.array([2.0, 3, 5, 4, 8, 9, 14, 15])
+    plain, scaled = tl.fit(x, y, kind, **options), tl.fit(x * x_unit, y * y_unit, kind, **options)
+    assert_allclose(scaled.fitted / y_unit, plain.fitted, rtol=1e-12)
+    assert_allclose([scaled.r_squared, scaled.rmse / y_unit], [plain.r_squared, plain.rmse], rtol=1e-11)
+    assert_allclose(np.divide(scaled.prediction_interval(3 * x_unit), y_unit), plain.prediction_interval(3), rtol=1e-11)
+
+
+thousandths = st.integers(-(10**6), 10**6).map(lambda value: value / 1000)
+
+
+@given(
+    st.lists(st.tuples(thousandths, thousandths), min_size=4, max_size=30, unique_by=lambda pair: pair[0]),
+    st.integers(1, 3),
+)
+def test_typed_data_agrees_with_exact_arithmetic(pairs, order):
+    x, y = zip(*pairs, strict=True)
+    assert_allclose(
+        polynomial(x, y, order).coefficients, np.array(exact_polynomial(x, y, order), float), rtol=1e-13, atol=1e-25
+    )

@@ -1,0 +1,93 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose
+
+import trendlines as tl
+
+RNG = np.random.default_rng(4)
+X = np.sort(RNG.uniform(1, 20, 30))
+YS = 3 + X[:, None] ** RNG.uniform(0.5, 1.5, 9) + RNG.normal(0, 0.3, (30, 9))
+YS[[2, 7], 1] = YS[1:, 2] = YS[2:, 3] = np.nan
+YS[:, 4], YS[5, 5], YS[5, 6] = 0.1, -1, np.inf
+OPTIONS = [
+    *({"kind": kind} for kind in ("linear", "log", "exp", "power")),
+    *({"kind": "poly", "order": order} for order in (2, 6)),
+    {"intercept": 0},
+    {"kind": "exp", "intercept": 3},
+    {"kind": "poly", "order": 3, "intercept": 2},
+]
+
+
+def as_groups(x, ys, **options):
+    shuffle = np.random.default_rng(0).permutation(ys.size)
+    return tl.fit_groups(
+        np.repeat(x, 9)[shuffle], ys.ravel()[shuffle], np.tile(np.arange(9) * 2, 30)[shuffle], **options
+    )
+
+
+@pytest.mark.parametrize("batch", [tl.fit_many, as_groups])
+@pytest.mark.parametrize("offset", [0, 45000])
+@pytest.mark.parametrize("options", OPTIONS, ids=str)
+def test_each_row_is_the_single_fit_or_its_error(batch, offset, options):
+    fits = pickle.loads(pickle.dumps(batch(X + offset, YS, **options)))
+    for row, y in enumerate(YS.T):
+        try:
+            line = tl.fit(X + offset, y, **options)
+        except tl.TrendlinesError as error:
+            assert fits.errors[row].cause == error.cause
+            assert np.isnan([*fits.coefficients[row], fits.r_squared[row]]).all()
+            continue
+        assert (fits.errors[row], fits.n[row], fits[row].equation()) == (None, line.n, line.equation())
+        assert_allclose(fits.coefficients[row, -len(line.terms) :], line.coefficients, rtol=1e-8, atol=1e-300)
+        assert_allclose(
+            [fits.r_squared[row], fits.r_squared_legacy[row]], [line.r_squared, line.r_squared_legacy], rtol=1e-9
+        )
+
+
+@pytest.mark.parametrize("frame", [dict, pd.DataFrame, pl.DataFrame])
+def test_named_columns_and_one_of_text(frame):
+    fits = tl.fit_many(None, frame({"up": [1, 3, 5], "words": ["a", "b", "c"], "down": [3.0, None, 1.0]}))
+    assert_allclose(fits.coefficients, [[2, -1], [np.nan, np.nan], [-1, 4]])
+    assert fits["down"].equation() == "y = -x + 4"
+    assert [line is None for line in fits] == [False, True, False]
+    assert "ys['words'][0] is the text" in repr(fits)
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        (["b", "a", "b", "a"], ("a", "b")),
+        ([None, "a", np.nan, "a"], ("a", None)),
+        (np.array([10**15, -5, 10**15, -5]), (-5, 10**15)),
+        (np.array([127, -128, 127, -128], dtype=np.int8), (-128, 127)),
+        ([("x", 2), ("x", 1), ("x", 2), ("x", 1)], (("x", 1), ("x", 2))),
+        (pd.Series(["b", "a", "b", "a"], dtype="category"), ("a", "b")),
+    ],
+)
+def test_keys_of_any_type_and_x_counts_within_a_group(keys, expected):
+    fits = tl.fit_groups(None, [1, 10, 3, 15], keys)
+    assert fits.keys == expected
+    assert_allclose(fits.coefficients, [[5, 5], [2, -1]])
+    assert fits.by_key(expected[1]).equation() == "y = 2x - 1"
+
+
+def test_a_groups_error_names_the_row_of_the_input():
+    fits = tl.fit_groups([1, 1, 2, 2], [1, 2, 3, -4], list("abab"), "exp")
+    with pytest.raises(tl.TrendlinesError, match=r"y\[3\] is -4"):
+        fits["b"]
+
+
+def test_later_changes_to_the_input_do_not_show():
+    x, ys = X.copy(), YS.copy()
+    fits = tl.fit_many(x, ys)
+    x[:], ys[:] = 0, 0
+    assert_allclose(fits[0].coefficients, np.polyfit(X, YS[:, 0], 1))
+
+
+@pytest.mark.parametrize("kind", ["linear", "poly"])
+def test_nothing_to_fit_is_an_empty_result(kind):
+    assert len(tl.fit_groups([], [], [], kind)) == len(tl.fit_many([1, 2], np.empty((2, 0)), kind)) == 0

@@ -1,0 +1,84 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.signal import savgol_filter
+
+import trendlines as tl
+from support.shared import assert_published, published, reference_columns
+
+NAN = np.nan
+Y = np.random.default_rng(8).normal(size=40_000)
+
+
+def test_a_blank_keeps_its_position_and_leaves_the_mean():
+    assert_array_equal(tl.moving_average([1, 5, 17, None, 4], period=2), [NAN, 3, 11, 17, 4])
+
+
+def test_the_articles_centred_average():
+    case = published("algal_moving_average")
+    averages = tl.moving_average(reference_columns(case["data_file"])["size_mm2"], 3, align="center", ends="keep")
+    assert_published(case, {f"ma[{place}]": value for place, value in enumerate(averages, 1)})
+
+
+@given(st.integers(2, 300), st.booleans())
+def test_agrees_with_pandas_across_blocks(period, gaps):
+    y = np.where(gaps & (Y > 0.5), NAN, Y)
+    expected = pd.Series(y).rolling(period, min_periods=1).mean().to_numpy()
+    assert_allclose(tl.moving_average(y, period, ends="shrink"), expected, atol=1e-12)
+    assert_allclose(tl.moving_average(y, period), np.r_[[NAN] * (period - 1), expected[period - 1 :]], atol=1e-12)
+
+
+def test_a_spike_leaves_no_drift():
+    assert_array_equal(tl.moving_average(np.r_[1e18, Y[1:]], 7)[7:], tl.moving_average(Y, 7)[7:])
+
+
+def test_an_even_centred_period_halves_its_outer_points():
+    assert_allclose(tl.moving_average([0, 0, 8, 0, 0, 0], 4, align="centre"), [NAN, NAN, 2, 2, NAN, NAN])
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"weights": [1, 2, 1]}, [NAN, 2.25, 4.5, 9, NAN]),
+        ({"weights": [1, 2, 1], "ends": "shrink"}, [4 / 3, 2.25, 4.5, 9, 40 / 3]),
+        ({"weights": [1, 3], "right": 1, "normalize": False, "ends": "keep"}, [7, 14, 28, 56, 16]),
+        ({"weights": [-1, 1], "left": 1}, [NAN, 1, 2, 4, 8]),
+        ({"left": 1, "right": 2}, [NAN, 3.75, 7.5, NAN, NAN]),
+    ],
+)
+def test_windows_of_any_weights_and_reach(options, expected):
+    assert_allclose(tl.smooth([1, 2, 4, 8, 16], **options), expected)
+
+
+@pytest.mark.parametrize(("window", "order"), [(3, 0), (5, 1), (5, 2), (21, 4)])
+def test_savitzky_golay_agrees_with_scipy(window, order):
+    assert_allclose(tl.savitzky_golay(Y[:99], window, order), savgol_filter(Y[:99], window, order), atol=1e-11)
+    assert np.isnan(tl.savitzky_golay(np.r_[Y[:50], NAN, Y[:50]], window, order)).sum() == window
+
+
+def test_as_a_trendline_it_has_values_and_no_equation():
+    line = tl.fit(None, [1, 5, 17, 3], "Moving Average", period=3)
+    assert_allclose(line.fitted, [NAN, NAN, 23 / 3, 25 / 3])
+    assert line.r_squared is None
+    with pytest.raises(tl.TrendlinesError, match="has no equation"):
+        line.equation()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: tl.moving_average([1, np.inf, 3]), r"y\[1\] is inf"),
+        (lambda: tl.moving_average(Y, 1), "from 2 up"),
+        (lambda: tl.moving_average(Y, align="left"), "Choose from: trailing"),
+        (lambda: tl.smooth(Y), "has no size"),
+        (lambda: tl.smooth(Y, [1, 2, 1], left=3), "does not match"),
+        (lambda: tl.smooth([1, 2], left=10**12), "narrower"),
+        (lambda: tl.savitzky_golay(Y, 4), "odd"),
+    ],
+)
+def test_bad_windows_are_refused(call, message):
+    with pytest.raises(tl.TrendlinesError, match=message):
+        call()
