@@ -3,6 +3,7 @@
 import errno
 import os
 import stat
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,8 +14,11 @@ _PARTIAL = ".trendlines-partial"
 _SHARING_VIOLATIONS = (32, 33)  # Windows: another program has the file open, or has locked part of it.
 
 
-def write_whole(path: Path, data: bytes, *, overwrite: bool = True) -> bool:
-    """Write beside `path`, then rename. A replaced file keeps its permissions. False if it held `data` already."""
+def write_whole(path: Path, data: bytes, *, overwrite: bool = True, mode: int = 0o666) -> bool:
+    """Write beside `path`, then rename. A replaced file keeps its permissions. False if it held `data` already.
+
+    mode: the most that a new file may allow.
+    """
     try:
         target = Path(os.path.realpath(path))  # A link stays a link.
         before = target.stat() if target.exists() else None
@@ -25,7 +29,7 @@ def write_whole(path: Path, data: bytes, *, overwrite: bool = True) -> bool:
         if before:
             _check_replaceable(path, target, before, overwrite)
         target.parent.mkdir(parents=True, exist_ok=True)
-        _replace(target, data, before)
+        _replace(target, data, before, mode)
     except OSError as error:
         raise file_error(path, error, "written") from None
     return True
@@ -60,31 +64,32 @@ def shown(path: Path | str) -> str:
 
 def _check_replaceable(path: Path, target: Path, before: os.stat_result, overwrite: bool) -> None:
     if not overwrite:
-        raise TrendlinesError(shown(path), "exists already, with other contents", "Give --overwrite to replace it")
+        remedy = "Give --overwrite (in Python, overwrite=True) to replace it"
+        raise TrendlinesError(shown(path), "exists already, with other contents", remedy)
     if not stat.S_ISREG(before.st_mode):
         raise TrendlinesError(shown(path), "is not an ordinary file", "Choose another name for the output")
     # A rename needs no permission on the file itself, and would get round its protection.
     if not before.st_mode & 0o222 or not os.access(target, os.W_OK):
         raise TrendlinesError(shown(path), "is read-only", "Make it writable, or write to another folder with --out")
     # Only Windows stops a rename over an open file. Elsewhere Excel's next save would undo our work.
-    for lock in (f"~${target.name}", f".~lock.{target.name}#"):
+    for lock in (f"~${target.name}", f".~lock.{target.name}#") if os.name != "nt" else ():
         if os.path.lexists(target.with_name(lock)):
             remedy = f"Close it and run again. If nobody has it open, delete {shown(lock)} beside it"
             raise TrendlinesError(shown(path), "is open in Excel or LibreOffice", remedy)
 
 
-def _replace(target: Path, data: bytes, before: os.stat_result | None) -> None:
+def _replace(target: Path, data: bytes, before: os.stat_result | None, mode: int) -> None:
     partial = target.with_name(f"{_partial_prefix(target.name)}.{os.urandom(4).hex()}{_PARTIAL}")
     # The copy of a private file is private from its first byte.
-    mode = 0o600 if before else 0o666
+    mode = 0o600 if before else mode
     try:
         with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            if before:
+                _copy_permissions(target, before, partial)
             file.write(data)
             if before:  # Even a power cut must leave the old bytes or the new.
                 file.flush()
                 os.fsync(file.fileno())
-        if before:
-            _copy_permissions(target, before, partial)
         partial.replace(target)
     except BaseException:
         with suppress(OSError):
@@ -93,6 +98,13 @@ def _replace(target: Path, data: bytes, before: os.stat_result | None) -> None:
 
 
 def _copy_permissions(source: Path, before: os.stat_result, copy: Path) -> None:
+    if sys.platform == "win32":
+        import ctypes
+
+        access_list, size = 4, ctypes.c_ulong()  # DACL_SECURITY_INFORMATION
+        descriptor, security = ctypes.create_string_buffer(1 << 17), ctypes.windll.advapi32
+        if security.GetFileSecurityW(str(source), access_list, descriptor, len(descriptor), ctypes.byref(size)):
+            security.SetFileSecurityW(str(copy), access_list, descriptor)
     if hasattr(os, "chown"):
         for owner in ((-1, before.st_gid), (before.st_uid, -1)):  # Anyone may keep the group; only root the owner.
             with suppress(OSError):

@@ -9,12 +9,13 @@ import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
+from unicodedata import combining, east_asian_width
 
 from trendlines.core.text import printable
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")  # noqa: RUF001
 _STAND_INS = {"²": "2", "³": "3", "×": "x", "−": "-", "–": "-", "’": "'", "±": "+/-"}
-_WIDEST = 120
+_WIDEST, _WIDEST_COLUMN = 120, 24
 
 
 def prepare_streams() -> None:
@@ -50,6 +51,26 @@ def wrapped(text: str, indent: str = "", hanging: str = "  ") -> str:
     )
 
 
+def columns(header: Sequence[str], rows: Sequence[Sequence[Any]], indent: str = "") -> list[str]:
+    """The header and each row, aligned. Numbers go right. A last text that does not fit goes under the rest."""
+    texts = [list(map(_cell_text, row)) for row in (header, *rows)]
+    widths = [min(max(map(_width, column)), _WIDEST_COLUMN) for column in zip(*texts, strict=True)]
+    is_number = [any(isinstance(row[place], (int, float)) for row in rows) for place in range(len(header))]
+    limit = terminal_width()
+
+    def line(cells: list[str]) -> str:
+        pads = [" " * (width - _width(text)) for text, width in zip(cells, widths, strict=True)]
+        padded = [pad + text if right else text + pad for text, pad, right in zip(cells, pads, is_number, strict=True)]
+        whole = (indent + "  ".join(padded)).rstrip()
+        if _width(whole) <= limit or is_number[-1]:
+            return whole
+        if _width(cells[0]) > widths[0]:  # A long name has a line to itself.
+            return f"{wrapped(cells[0], indent)}\n{line(['', *cells[1:]])}"
+        return (indent + "  ".join(padded[:-1])).rstrip() + "\n" + wrapped(cells[-1], indent + "    ")
+
+    return list(map(line, texts))
+
+
 def print_text(text: str) -> None:
     print(text, flush=True)
 
@@ -79,6 +100,18 @@ def print_csv(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
     writer.writerow(map(_csv_cell, header))
     writer.writerows(map(_csv_cell, row) for row in rows)
     sys.stdout.flush()
+
+
+def _cell_text(value: Any) -> str:
+    if value is None or value != value:
+        return ""
+    return f"{value:.7g}" if isinstance(value, float) else printable(str(value))
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(0 if combining(character) else 1 + (east_asian_width(character) in "WF") for character in text)
 
 
 def _json(value: Any, indent: int | None = None) -> str:

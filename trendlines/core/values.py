@@ -175,7 +175,7 @@ class Cells:
                 column.values[positions] = 0 if isinstance(texts[0], str) else texts  # The text is an accounting zero.
         for position in np.flatnonzero((self.kinds > TEXT) & ~np.isfinite(column.values))[:1]:
             what = "a date" if self.kinds[position] == DATE else "a number that fits a double"
-            if self.kinds[position] == DATE and self._forms[self._ids[position]].shape.orders:  # type: ignore[union-attr]
+            if self.kinds[position] == DATE and self._forms[self._ids[position]].shape.orders:
                 what += f" in the column's order, {order}"
             raise self._error(column, position, f"which is not {what}", "Correct the cell")
         return column

@@ -113,7 +113,7 @@ class _Rows:
             return bool(apart and not any(map(str.isdigit, label)))
         earlier = [self.label(other) for other in recent] if label else []
         if label and label not in earlier:
-            follows_total = any(map(_SUMMARY.fullmatch, earlier[-8:]))
+            follows_total = any(_SUMMARY.fullmatch(self.label(other)) for other in rows[first:place][-8:])
             if _SUMMARY.fullmatch(label) and 2 * sum(1 for other in earlier if _SUMMARY.fullmatch(other)) < len(
                 earlier
             ):

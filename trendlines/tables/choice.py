@@ -29,6 +29,7 @@ class Selection(NamedTuple):
     ys: tuple[Field, ...]
     by: Field | None
     findings: tuple[Finding, ...]
+    weights: Field | None = None
 
 
 def choose_table(sheets: Sheets, *, sheet: str | None = None, names: Sequence[str] = ()) -> DataTable:
@@ -63,13 +64,19 @@ def choose_table(sheets: Sheets, *, sheet: str | None = None, names: Sequence[st
 
 
 def choose_series(
-    sheets: Sheets, *, sheet: str | None = None, x: str | None = None, ys: Sequence[str] = (), by: str | None = None
+    sheets: Sheets,
+    *,
+    sheet: str | None = None,
+    x: str | None = None,
+    ys: Sequence[str] = (),
+    by: str | None = None,
+    weights: str | None = None,
 ) -> Selection:
-    """Each of `x`, `ys` and `by` is a column's name or letter, or a range.
+    """Each of `x`, `ys`, `by` and `weights` is a column's name or letter, or a range.
 
     Unless told, x is the first date or number column, and every other number column is a y.
     """
-    wanted = [text for text in (x, *ys, by) if text is not None]
+    wanted = [text for text in (x, *ys, by, weights) if text is not None]
     areas = {text: area for text in wanted if ":" in text and (area := parse_area(text))}
     if areas:  # A name such as "Na:K" is also a range.
         grids = [sheets.grid(name) for name in ([sheet] if sheet is not None else sheets.searched)]
@@ -84,7 +91,7 @@ def choose_series(
         table = choose_table(sheets, sheet=sheet, names=[letters.get(text, [text])[0] for text in wanted])
         found = {text: [table[text]] for text in wanted if text not in letters}
         found |= {text: list(filter(None, map(table.lettered, letters[text]))) for text in letters}
-        return _select(sheets.name, list(table), found, x, ys, by, table.findings)
+        return _select(sheets.name, list(table), found, x, ys, by, weights, table.findings)
     found = {text: _range_fields(sheets, area, text, sheet, text in ys) for text, area in areas.items()}
     found = _aligned(found)
     model = next(iter(found.values()))[0]
@@ -94,7 +101,7 @@ def choose_series(
     shown = ~model.is_hidden
     found = {text: [field.only(shown) for field in fields] for text, fields in found.items()}
     hidden = hidden_note(int(np.count_nonzero(~shown)))
-    return _select(sheets.name, [field.only(shown) for field in others], found, x, ys, by, hidden)
+    return _select(sheets.name, [field.only(shown) for field in others], found, x, ys, by, weights, hidden)
 
 
 def _rank(table: DataTable) -> tuple[bool, bool]:
@@ -108,6 +115,7 @@ def _select(
     x: str | None,
     ys: Sequence[str],
     by: str | None,
+    weights: str | None,
     findings: list[Finding],
 ) -> Selection:
     def single(text: str | None) -> Field | None:
@@ -115,9 +123,9 @@ def _select(
             raise TrendlinesError(quoted(text), "is more than one column", "Give one column, or one row")
         return None if text is None else found[text][0]
 
-    x_field, by_field = single(x), single(by)
+    x_field, by_field, weights_field = single(x), single(by), single(weights)
     y_fields = list({field.ref: field for text in ys for field in found[text]}.values())
-    taken = {field.ref for field in (x_field, by_field, *y_fields) if field is not None}
+    taken = {field.ref for field in (x_field, by_field, weights_field, *y_fields) if field is not None}
     free = [field for field in fields if field.ref not in taken and not field.is_hidden.all()]
     values = [field for field in free if field.has_values]
     if len(values) + len(y_fields) > 2 and values and _is_row_number(values[0]):
@@ -135,7 +143,7 @@ def _select(
         first = int(np.argmax(x_field.cells.kinds == TEXT))
         message = f"{x_field.locate(first)} is the text {quoted(x_field.cells.shown[first])}, so x is 1, 2, 3, ..."
         findings = [*findings, warning("text-x", f"{message} To fit on other values, give numbers or dates as x.")]
-    return Selection(x_field, tuple(y_fields), by_field, tuple(findings))
+    return Selection(x_field, tuple(y_fields), by_field, tuple(findings), weights_field)
 
 
 def _is_row_number(field: Field) -> bool:
