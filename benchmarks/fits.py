@@ -10,9 +10,9 @@ import pandas as pd
 import polars as pl
 import polars_ds
 from scipy.stats import linregress
-from timing import duration, least_seconds, print_table
 
 import trendlines as tl
+from timing import duration, least_seconds, print_table
 
 RNG = np.random.default_rng()
 Contenders = dict[str, Callable[[], object]]

@@ -12,6 +12,7 @@ __version__ = "0.1.0"
 
 # Each name loads on first use, so that a command's --help, or a fit, pays only for what it needs.
 _HOMES = {
+    "BatchError": "annotator.batch",
     "Column": "core.columns",
     "Comparison": "curves.comparison",
     "CustomCurve": "curves.custom",
@@ -21,21 +22,31 @@ _HOMES = {
     "Trendline": "curves.trendline",
     "Trendlines": "curves.many",
     "TrendlinesError": "core.errors",
+    "acf": "regression.correlation",
     "annotate": "annotator.batch",
+    "best_subsets": "regression.selection",
+    "ccf": "regression.correlation",
+    "choose_fourier": "regression.selection",
     "compare": "curves.comparison",
+    "compare_models": "regression.selection",
     "fit": "curves.fit",
     "fit_curve": "curves.custom",
     "fit_groups": "curves.many",
     "fit_many": "curves.many",
     "inspect": "annotator.batch",
     "moving_average": "curves.smoothing",
+    "plot_scatter_matrix": "reports.regression_plots",
+    "plot_series": "reports.regression_plots",
+    "read_table": "tables",
     "regress": "regression.api",
     "savitzky_golay": "curves.smoothing",
     "smooth": "curves.smoothing",
+    "stepwise": "regression.selection",
 }
 __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
+    from trendlines.annotator.batch import BatchError as BatchError
     from trendlines.annotator.batch import annotate as annotate
     from trendlines.annotator.batch import inspect as inspect
     from trendlines.core.columns import Column as Column
@@ -56,6 +67,15 @@ if TYPE_CHECKING:
     from trendlines.curves.smoothing import smooth as smooth
     from trendlines.curves.trendline import Trendline as Trendline
     from trendlines.regression.api import regress as regress
+    from trendlines.regression.correlation import acf as acf
+    from trendlines.regression.correlation import ccf as ccf
+    from trendlines.regression.selection import best_subsets as best_subsets
+    from trendlines.regression.selection import choose_fourier as choose_fourier
+    from trendlines.regression.selection import compare_models as compare_models
+    from trendlines.regression.selection import stepwise as stepwise
+    from trendlines.reports.regression_plots import plot_scatter_matrix as plot_scatter_matrix
+    from trendlines.reports.regression_plots import plot_series as plot_series
+    from trendlines.tables import read_table as read_table
 
 
 def __getattr__(name: str) -> Any:

@@ -171,3 +171,8 @@ def test_intervals_need_a_share_and_spare_points():
         tl.fit(X, Y).prediction_interval(3, 95)
     with pytest.raises(tl.TrendlinesError, match="passes through all"):
         tl.fit([1, 2], [3, 5]).prediction_interval(3)
+
+
+def test_a_two_point_calibration_gives_x_without_limits():
+    row = tl.fit([0, 10], [1, 21]).calibrate(5)[0]
+    assert_allclose([row["x"], row["low"], row["high"]], [2, np.nan, np.nan])

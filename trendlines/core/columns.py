@@ -10,6 +10,7 @@ from trendlines.core.dates import DateSystem, to_serials
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.text import quoted
 
+_DOUBLE = np.dtype(float)
 _NUMBER_KINDS = frozenset("fiub")
 _PLAIN_NUMBERS = frozenset({float, int, bool, type(None)})
 
@@ -28,6 +29,8 @@ class Column(NamedTuple):
 
 def to_column(data: Any, name: str, system: DateSystem = 1900) -> Column:
     """One dimension of doubles, which may share memory with `data`. A single row or column of a grid counts."""
+    if type(data) is np.ndarray and data.ndim == 1 and data.dtype is _DOUBLE:
+        return Column(data, name)
     column = to_numbers(data, name, system)
     values = column.values
     if values.ndim == 1:
@@ -75,7 +78,7 @@ def to_array(data: Any, name: str) -> np.ndarray:
 
 def is_missing(value: Any) -> bool:
     # pandas.NA refuses to be compared, and pandas is not ours to import.
-    return value is None or type(value).__name__ == "NAType" or (value != value) is True or value is np.ma.masked
+    return value is None or type(value).__name__ == "NAType" or (value != value) is True
 
 
 def _from_objects(array: np.ndarray, name: str, system: DateSystem) -> Column:
@@ -93,7 +96,7 @@ def _from_objects(array: np.ndarray, name: str, system: DateSystem) -> Column:
         if is_missing(item):
             continue
         if isinstance(item, (datetime.date, np.datetime64)):
-            moments[position] = item.replace(tzinfo=None) if getattr(item, "tzinfo", None) else item
+            moments[position] = item.replace(tzinfo=None) if isinstance(item, datetime.datetime) else item
         else:
             values[position] = _number(item, name, np.unravel_index(position, array.shape))
     if moments:

@@ -45,6 +45,11 @@ def format_number(
         raise TrendlinesError("number_format", f"is {quoted(number_format)}", 'Give text such as "0.0000"')
     if decimal not in (".", ","):
         raise TrendlinesError("decimal", f"is {quoted(decimal)}", 'Use "." or ","')
+    return _printed(value, number_format, decimal, width)
+
+
+@lru_cache(maxsize=256)  # A label is printed for its text, for its findings and for its record.
+def _printed(value: float | Decimal, number_format: str, decimal: str, width: int) -> Printed:
     pattern = _parse(number_format)
     size = Decimal(f"{value:.14e}").copy_abs().scaleb(2 * pattern.percents, _ARITHMETIC)  # Excel keeps 15 digits.
     text, shown = _patterned(size, pattern.digits) if pattern.digits else _general(size, width)

@@ -13,6 +13,7 @@ from trendlines.curves.kinds import FAMILIES, Spec
 from trendlines.curves.least_squares import explained_share, line_from_sums, solve_normal, well_centred
 
 _MOST_INFLATION = 3e3  # Leaves 12 digits.
+_LEAST_SPREAD = 1e-8  # As a share of the mean.
 # Nodes in standard deviations from a series' mean, spread as Leja's are over evenly spaced x.
 _STANDARD_NODES = polynomial.spread_nodes(np.linspace(-1.7, 1.7, 201), 21, 0.0)
 
@@ -80,8 +81,6 @@ def fit_batch(layout: Layout, x: np.ndarray, y: np.ndarray, spec: Spec) -> Batch
         fitted = polynomial.evaluate([layout.spread(a) for a in nodes], [layout.spread(a) for a in nested], u)
         correlation = _lines(layout, fitted if v is y else np.exp(fitted, fitted), y)
         today, reliable = correlation.explained, reliable & correlation.reliable
-        # A curve that is flat to eight digits has lost its shape to rounding.
-        reliable &= np.abs(correlation.nested[1]) < 1e6
         if spec.uncentred_r_squared:
             today = layout.dot(fitted, fitted) / layout.dot(y, y)
     coefficients = np.column_stack(np.broadcast_arrays(*spec.as_printed(polynomial.to_powers(nodes, nested))))
@@ -89,21 +88,21 @@ def fit_batch(layout: Layout, x: np.ndarray, y: np.ndarray, spec: Spec) -> Batch
 
 
 def _centred(layout: Layout, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Each series' mean, the offsets from it, their total (which rounding leaves short of 0) and their squares'."""
+    """Each series' mean, the offsets from it, their squares' total, and whether that dwarfs the mean's rounding."""
     mean = layout.total(values) / layout.counts
     offsets = values - layout.spread(mean)
-    return mean, offsets, layout.total(offsets), layout.dot(offsets, offsets)
+    squares = layout.dot(offsets, offsets)
+    return mean, offsets, squares, well_centred(layout.counts, layout.counts * mean * _LEAST_SPREAD, squares)
 
 
 def _lines(layout: Layout, u: np.ndarray, v: np.ndarray) -> _Solutions:
-    n, (node, du, su, suu), (level, dv, sv, svv) = layout.counts, _centred(layout, u), _centred(layout, v)
-    offset, slope, u_variation, v_variation = line_from_sums(n, su, sv, suu, layout.dot(du, dv), svv)
-    reliable = well_centred(n, su, suu) & well_centred(n, sv, svv)
-    return _Solutions([node], [level + offset, slope], slope * u_variation / v_variation * slope, reliable)
+    (node, du, suu, u_varies), (level, dv, svv, v_varies) = _centred(layout, u), _centred(layout, v)
+    _, slope, explained = line_from_sums(1, 0, 0, suu, layout.dot(du, dv), svv)
+    return _Solutions([node], [level, slope], explained, u_varies & v_varies)
 
 
 def _polynomials(layout: Layout, u: np.ndarray, v: np.ndarray, degree: int, intercept: float | None) -> _Solutions:
-    n, (middle, _, _, suu), (level, dv, sv, svv) = layout.counts, _centred(layout, u), _centred(layout, v)
+    n, (middle, _, suu, _), (level, dv, svv, v_varies) = layout.counts, _centred(layout, u), _centred(layout, v)
     nodes = [middle + np.sqrt(suu / n) * node for node in _STANDARD_NODES[:degree]]
     first = 0 if intercept is None else 1
     if intercept is not None:
@@ -116,7 +115,7 @@ def _polynomials(layout: Layout, u: np.ndarray, v: np.ndarray, degree: int, inte
     solvable = np.linalg.det(normal / normal.diagonal(0, 1, 2)[..., None]) > 1e-30
     normal[~solvable] = np.eye(len(rows))
     solved, _, _, inflation = solve_normal(normal, moments)
-    reliable = solvable & (inflation > 0) & (inflation < _MOST_INFLATION) & well_centred(n, sv, svv)
+    reliable = solvable & (inflation > 0) & (inflation < _MOST_INFLATION) & v_varies
     if intercept is None:
         explained = explained_share(solved.T, normal[:, 0].T, moments.T, svv)
         return _Solutions(nodes, [level + solved[:, 0], *solved.T[1:]], explained, reliable)

@@ -17,6 +17,10 @@ from trendlines.curves.roots import bisect
 _METHODS = ("wald", "inversion")
 
 
+def solutions(curve: Curve, y: np.ndarray) -> np.ndarray:
+    return _chosen_crossings(curve, curve.to_scale(y.ravel()))[0].reshape(y.shape)
+
+
 def solve(curve: Curve, y: Column) -> np.ndarray:
     readings = y.values.ravel()
     x, candidates = _chosen_crossings(curve, curve.to_scale(readings))
@@ -97,6 +101,7 @@ def standards(curve: Curve) -> Table:
 def detection_limits(curve: Curve, alpha: float, k: float) -> dict[str, float]:
     if not (isinstance(alpha, float) and 0 < alpha < 0.5 and isinstance(k, (int, float)) and k > 0):
         raise TrendlinesError("alpha or k", "is out of range", "Give an alpha between 0 and 0.5, and a k above 0")
+    curve.require_spare_points()
     if curve.weighting:
         raise TrendlinesError("DIN 32645's limits", "assume equal scatter at every x", "Fit without weights")
 

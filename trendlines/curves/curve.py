@@ -102,7 +102,12 @@ class Curve(Fitted):
 
     @lazy
     def fitted(self) -> np.ndarray:
-        return read_only(self.points.by_input_row(self.evaluate(self.points.x)))
+        return read_only(self.points.by_input_row(self.fitted_at_points))
+
+    @lazy
+    def fitted_at_points(self) -> np.ndarray:
+        """`fitted` without the skipped rows."""
+        return read_only(self.evaluate(self.points.x))
 
     @lazy
     def scaled_residuals(self) -> np.ndarray:
@@ -167,6 +172,12 @@ class Curve(Fitted):
         moments = from_serials(x, self.dates)
         return moments if moments.ndim else moments.item()
 
+    def invert(self, y: Any) -> np.ndarray:
+        """As `solve`, but always an array of numbers, and NaN where there is no single x."""
+        from trendlines.curves.calibration import solutions
+
+        return solutions(self, to_numbers(y, "y").values)
+
     def calibrate(self, readings: Any, level: float = 0.95, **options: Any) -> Table:
         """x with its interval for each unknown. An unknown is a reading, or a list of replicate readings.
 
@@ -224,19 +235,22 @@ class Curve(Fitted):
             raise TrendlinesError("The weight of a new reading", cause, "Pass weight=, on the scale of the others")
         return np.where(x > 0, x, np.nan) ** WEIGHT_POWERS[self.weighting] if self.weighting else 1.0
 
+    def require_spare_points(self) -> None:
+        if self.df < 1:
+            cause = f"passes through all its {counted(self.n, 'point')}, so its uncertainty is unknown"
+            raise TrendlinesError("The curve", cause, "Add points, or choose a curve with fewer coefficients")
+
     def critical_t(self, level: Any, extra_df: int = 0) -> float:
         from trendlines.core.distributions import t_quantile
 
         if not (isinstance(level, (float, np.floating)) and 0 < level < 1):
             raise TrendlinesError("level", f"is {quoted(level)}", "Give a share between 0 and 1, such as 0.95")
-        if self.df < 1:
-            cause = f"passes through all its {counted(self.n, 'point')}, so its uncertainty is unknown"
-            raise TrendlinesError("The curve", cause, "Add points, or choose a curve with fewer coefficients")
         return float(t_quantile((1 + float(level)) / 2, self.df + extra_df))
 
     @np.errstate(all="ignore")
     def _interval(self, x: Column, level: float, reading_variance: Any) -> tuple[Any, Any]:
         self.predict(x)
+        self.require_spare_points()
         margin = self.critical_t(level) * self.sigma * np.sqrt(self.leverage(x.values) + reading_variance)
         centre = self.scaled_at(x.values)
         return _like_input(self.from_scale(centre - margin)), _like_input(self.from_scale(centre + margin))

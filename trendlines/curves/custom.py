@@ -164,7 +164,7 @@ def fit_curve(
         function = named_curves.equation_for(named, points.x)
         start = named_curves.starting_values(named, function, points) if start is None else start
     elif isinstance(function, str):
-        function = _parsed(function)
+        function = parse_curve(function)
     elif not callable(function):
         raise TrendlinesError("function", f"is {quoted(function)}", "Give function(x, *parameters), text or a name")
     terms, start = _parameters(function, start)
@@ -188,7 +188,7 @@ def fit_curve(
     return CustomCurve(name or "custom", terms, points, model, optimum)
 
 
-def _parsed(text: str) -> Equation:
+def parse_curve(text: str) -> Equation:
     if text.strip().replace("_", "").replace("-", "").isalnum() and "x" not in text.lower().split("-"):
         remedy = f"{choose_from(text, named_curves.NAMED_CURVES)}; or write the curve out, like a*exp(-b*x) + c"
         raise TrendlinesError(quoted(text), "is not a named curve", remedy)

@@ -10,13 +10,15 @@ from operator import mul
 
 import numpy as np
 
-_MOST_BITS = 160  # Drops what lies that far below the largest value, which bounds the work.
+_MOST_BITS = 200  # From the largest value's first bit to the smallest's last. It bounds the work.
 
 
-def exact_powers(x: np.ndarray, y: np.ndarray, degree: int, intercept: float | None) -> list[float]:
-    """Coefficients of 1, x, x², ... The data must have enough distinct x."""
-    xs, x_shift = _whole_numbers(x.tolist())
-    (level, *ys), y_shift = _whole_numbers([intercept or 0.0, *y.tolist()])
+def exact_powers(x: np.ndarray, y: np.ndarray, degree: int, intercept: float | None) -> list[float] | None:
+    """Coefficients of 1, x, x², ... for data with enough distinct x. None if it spans over 40 orders of magnitude."""
+    whole_x, whole_y = _whole_numbers(x.tolist()), _whole_numbers([intercept or 0.0, *y.tolist()])
+    if not (whole_x and whole_y):
+        return None
+    (xs, x_shift), ((level, *ys), y_shift) = whole_x, whole_y
     if level:
         ys = [value - level for value in ys]
     x_sums, y_sums, power = [len(xs)], [sum(ys)], xs
@@ -36,10 +38,12 @@ def exact_powers(x: np.ndarray, y: np.ndarray, degree: int, intercept: float | N
     return powers if intercept is None else [intercept, *powers]
 
 
-def _whole_numbers(values: list[float]) -> tuple[list[int], int]:
+def _whole_numbers(values: list[float]) -> tuple[list[int], int] | None:
     """The values times 2**shift, and the shift."""
     sizes = [abs(value) for value in values if value] or [1.0]
-    shift = min(53 - math.frexp(min(sizes))[1], _MOST_BITS - math.frexp(max(sizes))[1])
+    shift = 53 - math.frexp(min(sizes))[1]
+    if shift + math.frexp(max(sizes))[1] > _MOST_BITS:
+        return None
     whole = [int(math.ldexp(value, shift)) for value in values]
     common = math.gcd(*whole) or 1
     spare = (common & -common).bit_length() - 1

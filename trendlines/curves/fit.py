@@ -1,6 +1,7 @@
 """`fit`: from what users pass to a finished trendline."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from trendlines.core.errors import TrendlinesError
 from trendlines.core.findings import note
 from trendlines.core.text import counted
 from trendlines.curves.kinds import FAMILIES, Spec, parse_spec
-from trendlines.curves.least_squares import Solution, solve_carefully, solve_quickly
+from trendlines.curves.least_squares import BLOCK, Solution, in_blocks, solve_carefully, solve_line, solve_quickly
 from trendlines.curves.points import Points, paired, require_positive, usable_points
 from trendlines.curves.trendline import Trendline
 
@@ -52,11 +53,10 @@ def fit(
 @np.errstate(all="ignore")
 def fit_columns(x: Column, y: Column, spec: Spec, weights: Any = None) -> Trendline:
     family, degree, intercept = FAMILIES[spec.kind], spec.order or 1, spec.scaled_intercept
-    if weights is None:
-        points = Points(x.values.copy(), y.values.copy(), x.dates)
-        u, v = family.rescale(points.x, points.y)
-        if solution := solve_quickly(u, v, degree, intercept):
-            return Trendline(spec, points, u, v, solution)
+    if weights is None and x.values.size > degree:
+        points, solution = _try_as_given(x, y, spec)
+        if solution:
+            return Trendline(spec, points, solution)
 
     points = usable_points(x, y, weights)
     for column, logged in zip((x, y), family, strict=True):
@@ -64,12 +64,33 @@ def fit_columns(x: Column, y: Column, spec: Spec, weights: Any = None) -> Trendl
             require_positive(column, True if points.kept is None else points.kept, spec.kind)
     u, v = family.rescale(points.x, points.y)
     if weights is None and points.kept is not None and (solution := solve_quickly(u, v, degree, intercept)):
-        return Trendline(spec, points, u, v, solution)
+        return Trendline(spec, points, solution)
     solution = _require_solution(solve_carefully(u, v, degree, intercept, points.weights), x, y, points, spec)
     if len(solution.nodes) < degree:
         message = f"Order {degree} needs more distinct x values, so this is order {len(solution.nodes)}, as in Excel."
         points = points._replace(findings=(*points.findings, note("order-reduced", message)))
-    return Trendline(spec, points, u, v, solution)
+    return Trendline(spec, points, solution)
+
+
+def _try_as_given(x: Column, y: Column, spec: Spec) -> tuple[Points, Solution | None]:
+    """Most data needs no cleaning, and the solver's sums show when it does."""
+    family, size = FAMILIES[spec.kind], x.values.size
+    if size <= BLOCK:
+        points = Points(x.values.copy(), y.values.copy(), x.dates)
+    else:
+        # One allocation, which the C library then keeps for the next fit and does not hand back to the system.
+        points = Points(*np.empty((2, size)), dates=x.dates)  # type: ignore[misc]
+
+        def copied_blocks() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+            for own, given in zip(in_blocks(points.x, points.y), in_blocks(x.values, y.values), strict=True):
+                own[0][:], own[1][:] = given
+                yield family.rescale(*own)
+
+        if spec.order is None and spec.intercept is None:  # Each block is summed while its copy is in the cache.
+            return points, solve_line(copied_blocks())
+        points.x[:], points.y[:] = x.values, y.values
+    u, v = family.rescale(points.x, points.y)
+    return points, solve_quickly(u, v, spec.order or 1, spec.scaled_intercept)
 
 
 def _require_solution(solution: Solution | None, x: Column, y: Column, points: Points, spec: Spec) -> Solution:

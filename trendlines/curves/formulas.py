@@ -9,7 +9,6 @@ import numpy as np
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.text import quoted
 from trendlines.curves import polynomial
-from trendlines.curves.labels import settled_powers
 from trendlines.curves.trendline import Trendline
 
 _REFERENCE = re.compile(r"(?:(?:'(?:[^']|'')+'|[\w.]+)!)?[\w.$]*(?::[\w$]+|\[[^()\"]+\]|#)?")
@@ -36,7 +35,7 @@ def formula_for_x(line: Trendline, cell: str) -> str | None:
     """None for a flat line, past order 2, and for a parabola that turns inside the data."""
     v = f"LN({checked_reference(cell)})" if line.log_y else checked_reference(cell)
     nodes, nested = line.solution.nodes, line.solution.nested
-    degree = max((power for power, value in enumerate(settled_powers(line)) if value), default=0)
+    degree = line.settled_degree
     if degree == 1:
         u = f"({v}{_signed(-nested[0])})/{number_literal(nested[1])}{_signed(nodes[0])}"
         return f"=EXP({u})" if line.log_x else f"={u}"
@@ -54,9 +53,9 @@ def formula_for_x(line: Trendline, cell: str) -> str | None:
 
 @np.errstate(all="ignore")
 def _plain_powers_hold(line: Trendline) -> bool:
-    ends = line.to_u(np.array(line.x_range))
-    terms = float(np.polyval(np.abs(line.powers[::-1]), np.abs(ends).max()))
-    size = 1.0 if line.log_y else float(np.nanmax(np.abs(line.fitted)))
+    farthest = np.abs(line.to_u(np.array(line.x_range))).max()
+    terms = sum(abs(value) * farthest**power for power, value in enumerate(line.powers))
+    size = 1.0 if line.log_y else np.abs(line.fitted_at_points).max()
     return math.isfinite(terms) and terms <= _MOST_CANCELLATION * size
 
 

@@ -76,8 +76,14 @@ class Spec(NamedTuple):
         """The equation's coefficients, from the rising powers of the polynomial on the rescaled axes."""
         if not FAMILIES[self.kind].log_y:
             return powers[::-1]
-        with np.errstate(all="ignore"):
-            return [np.exp(powers[0]) if self.intercept is None else self.intercept, powers[1]]
+        return [_exp(powers[0]) if self.intercept is None else self.intercept, powers[1]]
+
+
+def _exp(log: Any) -> Any:
+    try:
+        return math.exp(log) if isinstance(log, float) else np.exp(log)
+    except OverflowError:
+        return math.inf
 
 
 _WITHOUT_OPTIONS = {kind: Spec(kind) for kind in ("linear", "logarithmic", "exponential", "power")}

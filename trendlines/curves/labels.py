@@ -8,43 +8,15 @@ import numpy as np
 
 from trendlines.core.number_format import GENERAL_WIDTH, Printed, format_number
 from trendlines.curves import polynomial
-from trendlines.curves.least_squares import solve_carefully
+from trendlines.curves.noise import ROUNDING
 from trendlines.curves.trendline import Trendline
 
 RETYPING_TOLERANCE = 0.01
-_ROUNDING = 8 * sys.float_info.epsilon
 _WIDE = Context(Emax=10**17, Emin=-(10**17), traps=[])
 
 
-@np.errstate(all="ignore")
-def settled_powers(line: Trendline) -> list[float]:
-    """`line.powers`, with 0 or ±1 wherever the difference is within what rounding the data to doubles can cause."""
-    points, solution, powers = line.points, line.solution, line.powers
-    u, v = line.to_u(points.x), line.to_scale(points.y)
-    (u_low, u_high), (v_low, v_high) = (u.min(), u.max()), (v.min(), v.max())
-    u_size = max(-u_low, u_high) + line.log_x
-    through_x = (v_high - v_low) * (u_size / (u_high - u_low)) if u_high > u_low else 0.0
-    total_weight = line.n if points.weights is None else points.weights.sum()
-    blur = _ROUNDING * (max(-v_low, v_high) + line.log_y + through_x) * math.sqrt(total_weight)
-    noise = blur * solution.sensitivities()
-    # Noise in a leading term comes with noise in the others that offsets it, so the rest is fitted again without it.
-    while len(powers) > 2 and abs(powers[-1]) <= noise[-1]:
-        lower = solve_carefully(u, v, len(powers) - 2, line.intercept, points.weights)
-        if lower is None:
-            break
-        powers, noise = polynomial.to_powers(lower.nodes, lower.nested), blur * lower.sensitivities()
-    settled = [_settled(value, limit) for value, limit in zip(powers, noise.tolist(), strict=True)]
-    return settled + [0.0] * (line.degree + 1 - len(settled))
-
-
-def _settled(value: float, noise: float) -> float:
-    if abs(value) <= noise:
-        return 0.0
-    return math.copysign(1.0, value) if abs(abs(value) - 1) <= min(noise, 1e-6) else value
-
-
 def _label_values(line: Trendline) -> list[float | Decimal]:
-    powers = settled_powers(line)
+    powers = line.settled_powers
     values = [float(value) for value in line.spec.as_printed(powers)]
     if line.log_y and values[0] < sys.float_info.min:
         return [0.0, values[1]]
@@ -66,7 +38,8 @@ def equation(line: Trendline, number_format: str = "General", decimal: str = "."
     texts = [printed.text for printed in _printed(line, values, number_format, decimal)]
 
     def times(place: int, factor: str) -> str:
-        return {1: "", -1: "-"}.get(values[place], texts[place]) + factor if factor else texts[place]  # type: ignore[arg-type]
+        value = values[place]
+        return ("-" * (value < 0) if factor and value in (1, -1) else texts[place]) + factor
 
     if line.log_y:
         factor = f"x^{texts[1]}" if line.log_x else f"e^{times(1, 'x')}"
@@ -79,7 +52,7 @@ def equation(line: Trendline, number_format: str = "General", decimal: str = "."
 def r_squared_text(r_squared: float, number_format: str = "General", decimal: str = ".") -> str:
     if not math.isfinite(r_squared):
         return "R² = #N/A"
-    return "R² = " + format_number(r_squared if abs(r_squared) > _ROUNDING**2 else 0.0, number_format, decimal).text
+    return "R² = " + format_number(r_squared if abs(r_squared) > ROUNDING**2 else 0.0, number_format, decimal).text
 
 
 def printed_values(line: Trendline, number_format: str = "General") -> list[float]:
@@ -97,8 +70,12 @@ def curve_error(line: Trendline, coefficients: list[float]) -> float:
     """The most that the equation with these coefficients misses the curve by at the data, as a share of y's range."""
     x, y = line.points.x, line.points.y
     u = line.to_u(x)
-    retyped = coefficients[0] * np.exp(coefficients[1] * u) if line.log_y else np.polyval(coefficients, u)
-    miss = float(np.abs(retyped - line.evaluate(x)).max() / (np.ptp(y) or np.abs(y).max() or 1.0))
+    retyped = (
+        coefficients[0] * np.exp(coefficients[1] * u)
+        if line.log_y
+        else polynomial.evaluate([0] * line.degree, coefficients[::-1], u)
+    )
+    miss = float(np.abs(retyped - line.fitted_at_points).max() / (y.max() - y.min() or abs(y[0]) or 1.0))
     return math.inf if math.isnan(miss) else miss
 
 

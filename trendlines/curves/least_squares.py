@@ -5,7 +5,7 @@ shows in its sums, and it then declines. `solve_carefully` prepares clean data s
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,16 +51,19 @@ class Solution(NamedTuple):
 
 def rough_centre(values: np.ndarray) -> float:
     """The median of a few values. Being one of the data, it keeps whole numbers whole and a constant at zero."""
-    few = values[:: values.size // 12 or 1].tolist()
+    size = values.size
+    few = (values if size < 24 else values[:: size // 12]).tolist()
     few.sort()
-    return few[len(few) // 2]
+    median = few[len(few) // 2]
+    # In a long run it pays to subtract nothing, where 0 is central enough.
+    return 0.0 if size >= BLOCK and abs(median) < 3 * (few[-4] - few[3]) else median
 
 
-def line_from_sums(n: Any, su: Any, sv: Any, suu: Any, suv: Any, svv: Any) -> tuple[Any, Any, Any, Any]:
-    """Value at u = 0, slope, and n times the variation of u and of v. For floats, or arrays of series."""
-    u_variation, v_variation = n * suu - su * su, n * svv - sv * sv
-    slope = (n * suv - su * sv) / u_variation
-    return (sv - slope * su) / n, slope, u_variation, v_variation
+def line_from_sums(n: Any, su: Any, sv: Any, suu: Any, suv: Any, svv: Any) -> tuple[Any, Any, Any]:
+    """Value at u = 0, slope and R². For floats, or arrays of series."""
+    covariation = n * suv - su * sv
+    slope = covariation / (n * suu - su * su)
+    return (sv - slope * su) / n, slope, covariation / (n * svv - sv * sv) * slope
 
 
 def solve_normal(normal: np.ndarray, moments: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, Any]:
@@ -79,13 +82,39 @@ def explained_share(nested: Any, totals: Any, moments: Any, svv: Any) -> Any:
     return sum(parts) / (svv - moments[0] * mean)
 
 
+def solve_line(blocks: Iterable[tuple[np.ndarray, np.ndarray]]) -> Solution | None:
+    """A free line through blocks of u and v, which may be made as they are needed. Declines like `solve_quickly`."""
+    n, su, sv, suu, suv, svv = 0, 0.0, 0.0, 0.0, 0.0, 0.0
+    for u, v in blocks:
+        if not n:
+            node, level = rough_centre(u), rough_centre(v)
+        du, dv, ones = u - node if node else u, v - level if level else v, _ONES[: u.size]
+        n += u.size
+        su += float(du.dot(ones))
+        sv += float(dv.dot(ones))
+        suu += float(du.dot(du))
+        suv += float(du.dot(dv))
+        svv += float(dv.dot(dv))
+    if not (well_centred(n, su, suu) and well_centred(n, sv, svv)):
+        return None
+    offset, slope, explained = line_from_sums(n, su, sv, suu, suv, svv)
+    cosine = su / math.sqrt(n * suu)
+    return Solution((node,), (level + offset, slope), explained, (n**0.5, suu**0.5), ((1, cosine), (cosine, 1)))
+
+
+def in_blocks(u: np.ndarray, v: np.ndarray) -> Iterable[tuple[np.ndarray, np.ndarray]]:
+    if u.size <= BLOCK:
+        return ((u, v),)
+    return ((u[start : start + BLOCK], v[start : start + BLOCK]) for start in range(0, u.size, BLOCK))
+
+
 def solve_quickly(u: np.ndarray, v: np.ndarray, degree: int, intercept: float | None) -> Solution | None:
     if u.size <= degree:
         return None
     if degree == 1 and intercept is None:
-        return _line(u, v, rough_centre(u), rough_centre(v), checked=False)
+        return solve_line(in_blocks(u, v))
     sample = u[:: u.size // 256 or 1]
-    nodes = polynomial.spread_nodes(sample, degree + 1, rough_centre(u) if intercept is None else 0.0)
+    nodes = polynomial.spread_nodes(sample, degree + 1, rough_centre(sample) if intercept is None else 0.0)
     if len(nodes) <= degree:
         return None
     level = rough_centre(v) if intercept is None else intercept
@@ -108,10 +137,7 @@ def solve_carefully(
     if not nodes:
         return None
     level = _central_value(v, weights) if intercept is None else intercept / v_unit
-    if len(nodes) == 1 and free and weights is None:
-        scaled = _line(u, v, nodes[0], level, checked=True)
-    else:
-        scaled = _polynomial(u, v, None if weights is None else np.sqrt(weights), nodes, level, free, checked=True)
+    scaled = _polynomial(u, v, None if weights is None else np.sqrt(weights), nodes, level, free, checked=True)
     if scaled is None:
         return None
     shifts = np.arange(len(nodes) + 1) * (math.frexp(u_unit)[1] - 1)
@@ -120,11 +146,6 @@ def solve_carefully(
         nested=np.ldexp(scaled.nested, math.frexp(v_unit)[1] - 1 - shifts).tolist(),
         norms=np.ldexp(scaled.norms, shifts[-len(scaled.norms) :]) * math.sqrt(w_unit),
     )
-
-
-def squared_correlation(z: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None) -> float:
-    line = (weights is None and solve_quickly(z, y, 1, None)) or solve_carefully(z, y, 1, None, weights)
-    return line.explained if line else 0.0
 
 
 def length(values: np.ndarray) -> float:
@@ -142,25 +163,6 @@ def _unit(size: float) -> float:
 
 def _central_value(values: np.ndarray, weights: np.ndarray | None) -> float:
     return values.item(np.abs(values - np.average(values, weights=weights)).argmin())
-
-
-def _line(u: np.ndarray, v: np.ndarray, node: float, level: float, *, checked: bool) -> Solution | None:
-    n = u.size
-    su = sv = suu = suv = svv = 0.0
-    for start in range(0, n, BLOCK):
-        du, dv = u[start : start + BLOCK] - node, v[start : start + BLOCK] - level
-        ones = _ONES[: du.size]
-        su += float(du.dot(ones))
-        sv += float(dv.dot(ones))
-        suu += float(du.dot(du))
-        suv += float(du.dot(dv))
-        svv += float(dv.dot(dv))
-    if not (checked or (well_centred(n, su, suu) and well_centred(n, sv, svv))):
-        return None
-    offset, slope, u_variation, v_variation = line_from_sums(n, su, sv, suu, suv, svv)
-    explained = slope * u_variation / v_variation * slope if v_variation else math.nan
-    cosine = su / math.sqrt(n * suu)
-    return Solution((node,), (level + offset, slope), explained, (n**0.5, suu**0.5), ((1, cosine), (cosine, 1)))
 
 
 def well_centred(n: Any, total: Any, squares: Any) -> Any:
@@ -217,5 +219,8 @@ def _products(
             rows[-1] -= np.dot(guess[1:], rows[1:-1])
         if root_weights is not None:
             rows *= root_weights[block]
-        sums += rows @ rows.T
-    return sums
+        if u.size < BLOCK:
+            return rows @ rows.T
+        for place, row in enumerate(rows):  # On long thin rows BLAS is up to three times as quick this way.
+            sums[place, : place + 1] += rows[: place + 1] @ row
+    return sums + np.tril(sums, -1).T

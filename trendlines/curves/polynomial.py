@@ -11,11 +11,17 @@ import numpy as np
 
 
 def evaluate(nodes: Sequence[Any], nested: Sequence[Any], u: np.ndarray) -> np.ndarray:
-    value = (u - nodes[-1]) * nested[-1]
-    for node, coefficient in zip(nodes[-2::-1], nested[-2:0:-1], strict=True):
-        value += coefficient
-        value *= u - node
+    value = rise(nodes, nested, u)
     value += nested[0]
+    return value
+
+
+def rise(nodes: Sequence[Any], nested: Sequence[Any], u: np.ndarray) -> np.ndarray:
+    """How far the polynomial is above its value at the first node."""
+    value = (u - nodes[-1]) * nested[-1]
+    for place in range(len(nodes) - 1, 0, -1):
+        value += nested[place]
+        value *= u - nodes[place - 1]
     return value
 
 
@@ -28,6 +34,8 @@ def derivative(nodes: Sequence[float], nested: Sequence[float], u: np.ndarray) -
 
 def to_powers(nodes: Sequence[Any], nested: Sequence[Any]) -> list[Any]:
     """Coefficients of 1, u, u², ..."""
+    if len(nodes) == 1:  # The loops below would be a tenth of a small fit's time.
+        return [nested[0] - nodes[0] * nested[1], nested[1]]
     powers = list(nested)
     for start in range(len(nodes) - 1, -1, -1):
         for place in range(start, len(nodes)):

@@ -25,9 +25,11 @@ def bisect(excess: Function, under: np.ndarray, over: np.ndarray) -> np.ndarray:
 def polynomial_crossings(
     nodes: Sequence[float], nested: Sequence[float], x_range: tuple[float, float], targets: np.ndarray
 ) -> np.ndarray:
-    low, high = x_range
+    low, high = np.array(x_range)
     middle, half = (low + high) / 2, (high - low) / 2
-    mapped = polynomial.to_powers([(node - middle) / half for node in nodes], nested * half ** np.arange(len(nested)))
+    mapped = polynomial.to_powers(
+        [(node - middle) / half for node in nodes], [a * half**k for k, a in enumerate(nested)]
+    )
     turns = middle + half * np.roots(np.polyder(mapped[::-1])).real
     knots = np.unique(np.r_[low - half * _OUTWARD, low, turns, high, high + half * _OUTWARD])
     return _crossings(lambda x: polynomial.evaluate(nodes, nested, x), knots, targets)

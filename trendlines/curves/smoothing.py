@@ -57,16 +57,15 @@ def smooth(
     values, width = column.values, left + right + 1
     _require_room(column, width)
     if ends == "shrink":
-        require_finite(column)
         values = np.r_[np.full(left, np.nan), values, np.full(right, np.nan)]
     result = np.empty(column.values.size)
     inside = result if ends == "shrink" else result[left : result.size - right]
     step = max(_BLOCK, 4 * width)
-    checked = False
     for start in range(0, inside.size, step):
         block, out = values[start : start + step + width - 1], inside[start : start + step]
         if not math.isfinite(np.einsum("i->", block)):
-            checked = checked or require_finite(column) is None
+            if np.isinf(block).any():
+                require_finite(column)
             out[:] = _filter_with_gaps(block, width, window)
         elif window is None:
             np.divide(_window_sums(block, width), width, out)

@@ -10,7 +10,8 @@ from trendlines.core.results import Table, lazy, read_only
 from trendlines.curves import polynomial
 from trendlines.curves.curve import Curve
 from trendlines.curves.kinds import FAMILIES, Spec
-from trendlines.curves.least_squares import Solution, length, squared_correlation
+from trendlines.curves.least_squares import BLOCK, Solution, in_blocks, length, solve_carefully, solve_line
+from trendlines.curves.noise import settle
 from trendlines.curves.points import Points
 
 # Exact arithmetic costs a few microseconds a point, so it is kept for sizes that people type.
@@ -23,11 +24,10 @@ class Trendline(Curve):
 
     spec: Spec
     solution: Solution
-    _u: np.ndarray
-    _v: np.ndarray
 
-    def __init__(self, spec: Spec, points: Points, u: np.ndarray, v: np.ndarray, solution: Solution) -> None:
-        self.__dict__.update(kind=spec.kind, spec=spec, solution=solution, points=points, _u=u, _v=v)
+    def __init__(self, spec: Spec, points: Points, solution: Solution) -> None:
+        fields = self.__dict__
+        fields["kind"], fields["spec"], fields["points"], fields["solution"] = spec.kind, spec, points, solution
 
     period = None
 
@@ -50,7 +50,7 @@ class Trendline(Curve):
         return FAMILIES[self.kind].log_x
 
     @property
-    def log_y(self) -> bool:
+    def log_y(self) -> bool:  # type: ignore[override]
         return FAMILIES[self.kind].log_y
 
     @property
@@ -58,22 +58,35 @@ class Trendline(Curve):
         return self.n - len(self.solution.norms)
 
     @property
-    def terms(self) -> tuple[str, ...]:
+    def terms(self) -> tuple[str, ...]:  # type: ignore[override]
         return self.spec.terms(self.degree)
 
     @lazy
     def powers(self) -> list[float]:
         """Coefficients of the rising powers on the rescaled axes."""
         powers = polynomial.to_powers(self.solution.nodes, self.solution.nested)
-        if self._u.size <= EXACT_UP_TO and self._loses_digits(powers[0]):
+        if self.points.x.size <= EXACT_UP_TO and self._loses_digits(powers[0]):
             from trendlines.curves.exact import exact_powers
 
-            return exact_powers(self._u, self._v, self.degree, self.intercept)
+            return exact_powers(self.points.x, self.points.y, self.degree, self.intercept) or powers
         return powers
+
+    @lazy
+    def settled_powers(self) -> tuple[float, ...]:
+        """`powers` without rounding noise, as the label has them."""
+        return tuple(settle(self))
+
+    @property
+    def settled_degree(self) -> int:
+        return max((power for power, value in enumerate(self.settled_powers) if value), default=0)
+
+    @lazy
+    def sensitivities(self) -> np.ndarray:
+        return read_only(self.solution.sensitivities())
 
     def _loses_digits(self, constant: float) -> bool:
         # Logarithms and weights are rounded already, so exact arithmetic gains them nothing.
-        if self._v is not self.points.y or self._u is not self.points.x or self.points.weighting:
+        if any(FAMILIES[self.kind]) or self.points.weighting:
             return False
         nodes, nested, explained, norms, _ = self.solution
         if len(nodes) > 1 or not explained > 0.01:
@@ -90,7 +103,7 @@ class Trendline(Curve):
     @np.errstate(all="ignore")
     def std_errors(self) -> np.ndarray:
         """One for each coefficient; NaN for a set intercept. A multiplier's is its value times that of its log."""
-        errors = self.sigma * self.solution.sensitivities()
+        errors = self.sigma * self.sensitivities
         if self.intercept is not None:
             errors[0] = np.nan
         return read_only(errors * (self.coefficients[0], 1) if self.log_y else errors[::-1])
@@ -98,7 +111,7 @@ class Trendline(Curve):
     @lazy
     def r_squared(self) -> float:
         """What Excel shows today. NaN for a constant y."""
-        if self.spec.intercept is None and self._v is self.points.y:
+        if self.spec.intercept is None and not FAMILIES[self.kind].log_y:
             return self.r_squared_legacy
         return self._r_squared_in_y_units()
 
@@ -111,21 +124,28 @@ class Trendline(Curve):
 
     @np.errstate(all="ignore")
     def _r_squared_in_y_units(self) -> float:
-        y, weights = self.points.y, self.points.weights
+        x, y, weights = self.points.x, self.points.y, self.points.weights
         nodes, nested, explained, norms, _ = self.solution
         if math.isnan(explained) and y.min() == y.max():
             return math.nan
         if self.spec.uncentred_r_squared:
             roots = 1 if weights is None else np.sqrt(weights)
-            return min((length(self.solution.at(self._u) * roots) / length(y * roots)) ** 2, 1.0)
-        # A correlation ignores the curve's level and size, and leaving them out keeps the digits of a nearly flat one.
-        shape = polynomial.evaluate(nodes, (0.0, *nested[1:]), self._u)
-        if self.log_y:
-            spread = abs(nested[1]) * norms[-1]
-            if spread > 300:
-                shape -= max(shape.max() - 300, 0)
-            (np.exp if spread > 0.01 * math.sqrt(y.size) and self.intercept is None else np.expm1)(shape, shape)
-        return min(squared_correlation(shape, y, weights), 1.0)
+            return min((length(self.solution.at(x) * roots) / length(y * roots)) ** 2, 1.0)
+        log_x, log_y = FAMILIES[self.kind]
+        flat = log_y and (self.spec.intercept is not None or abs(nested[1]) * norms[1] < 0.1 * norms[0])
+
+        def shape(x: np.ndarray) -> np.ndarray:
+            """The curve without its level, which a correlation ignores and which would drown a nearly flat curve."""
+            rise = polynomial.rise(nodes, nested, np.log(x) if log_x else x)
+            return (np.expm1 if flat else np.exp)(rise, rise) if log_y else rise
+
+        line = solve_line([(shape(x), y)] if x.size <= BLOCK else ((shape(a), b) for a, b in in_blocks(x, y)))
+        if line is None or weights is not None:
+            z = shape(x)
+            if np.isinf(z).any():
+                z = np.exp(self.scaled_at(x) - self.scaled_at(x).max())
+            line = solve_carefully(z, y, 1, None, weights)
+        return min(line.explained, 1.0) if line else 0.0
 
     @lazy
     def findings(self) -> tuple[Finding, ...]:
@@ -168,8 +188,6 @@ class Trendline(Curve):
     @np.errstate(all="ignore")
     def to_u(self, x: np.ndarray) -> np.ndarray:
         """x on the scale where it was fitted."""
-        if x is self.points.x:
-            return self._u
         return np.log(x) if self.log_x else x
 
     def scaled_at(self, x: np.ndarray) -> np.ndarray:
@@ -183,11 +201,10 @@ class Trendline(Curve):
         return slope / x if self.log_x else slope
 
     def crossings(self, scaled_y: np.ndarray) -> np.ndarray:
-        from trendlines.curves.labels import settled_powers
         from trendlines.curves.roots import polynomial_crossings
 
         # Terms that are only rounding noise would add crossings far away that mean nothing.
-        degree = max((power for power, value in enumerate(settled_powers(self)) if value), default=0)
+        degree = self.settled_degree
         nodes, nested = self.solution.nodes[:degree], self.solution.nested[: degree + 1]
         if degree > 1:
             return polynomial_crossings(nodes, nested, self.x_range, scaled_y)

@@ -64,7 +64,7 @@ def plot_panels(fits: Mapping[str, Fitted], path: Any = None, **options: Any) ->
         raise TrendlinesError("The plot", f"would have {len(fits):,} panels", f"Choose 1 to {MOST_PANELS} series")
     figure, panels = new_figure(len(fits), 2 if len(fits) == 4 else 3, size=(4.6, 3.4))
     for axes, (name, fit) in zip(panels, fits.items(), strict=True):
-        plot_fit(fit, **(options | {"title": name, "axes": axes}))
+        plot_fit(fit, **dict(options, title=name, axes=axes))
     return finished(figure, path)
 
 
@@ -91,7 +91,8 @@ def _draw(axes: Axes, fit: Any, band: str | None, level: float, log_x: bool) -> 
             name = f"{100 * level:g}% {band} band"
             axes.fill_between(_on_axis(fit, x), *limits, color=CURVE, alpha=0.15, linewidth=0, label=name)
     else:
-        axes.plot(_on_axis(fit, fit.x), fit.fitted, color=CURVE, label=f"{fit.period} per. Mov. Avg.")
+        name = f"{fit.period} per. Mov. Avg." if fit.period else fit.kind.replace("_", " ")
+        axes.plot(_on_axis(fit, fit.x), fit.fitted, color=CURVE, label=name)
     if fit.dates:
         label_dates(axes)
     elif log_x:
