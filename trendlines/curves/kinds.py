@@ -1,6 +1,7 @@
 """The types of trendline, and the options that each takes."""
 
 import math
+from collections.abc import Sequence
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -72,10 +73,10 @@ class Spec(NamedTuple):
             return ("multiplier", "exponent")
         return (*(f"x^{power}" for power in range(degree, 1, -1)), "ln(x)" if family.log_x else "x", "intercept")
 
-    def as_printed(self, powers: list[Any]) -> list[Any]:
+    def as_printed(self, powers: Sequence[Any]) -> list[Any]:
         """The equation's coefficients, from the rising powers of the polynomial on the rescaled axes."""
         if not FAMILIES[self.kind].log_y:
-            return powers[::-1]
+            return list(powers[::-1])
         return [_exp(powers[0]) if self.intercept is None else self.intercept, powers[1]]
 
 

@@ -1,0 +1,12 @@
+"""Draws the pictures of curves.md by running its own snippets: python docs/curve_pictures.py"""
+
+import contextlib
+import re
+from pathlib import Path
+
+DOCS = Path(__file__).resolve().parent
+
+if __name__ == "__main__":
+    snippets = re.findall(r"```python\n(.*?)```", (DOCS / "curves.md").read_text(encoding="utf-8"), re.DOTALL)
+    with contextlib.chdir(DOCS / "images"):
+        exec("\n".join(snippets), {})
