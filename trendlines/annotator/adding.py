@@ -74,7 +74,7 @@ class Adder:
             return self._skip(series, str(error).removesuffix("."))
         if is_auto and len(y) < FEWEST_POINTS_FOR_AUTO:
             return self._skip(series, f"it has only {counted(len(y), 'point')}. {_WITH_ALL}")
-        if is_auto and y.min() == y.max():
+        if is_auto and plotted.is_constant:
             return self._skip(series, f"it is constant. {_WITH_ALL}")
         curve = (line.kind, line.spec.order if line.order else None, line.period, line.intercept)
         if any(settings.curve == curve for settings in series.trendlines):

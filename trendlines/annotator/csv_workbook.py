@@ -9,7 +9,8 @@ from trendlines.annotator.options import Options
 from trendlines.annotator.table_charts import ChartedTable, charted_table, date_format, spelling_of
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.text import printable
-from trendlines.reports.summary import HEADER
+from trendlines.core.values import NUMBER
+from trendlines.reports.summary import HEADER, NUMBER_HEADER
 from trendlines.tables.choice import choose_series
 from trendlines.tables.files import csv_sheets
 from trendlines.tables.grid import Field, Grid
@@ -31,24 +32,28 @@ def workbook_from_csv(data: bytes, name: str, options: Options) -> tuple[Workboo
     if grid.rows[-1] > LAST_ROW or max(grid.columns) > LAST_COLUMN:
         cause = f"has more than a sheet's {LAST_ROW:,} rows or {LAST_COLUMN:,} columns"
         raise TrendlinesError(printable(name), cause, "Use trendlines fit, which needs no sheet")
-    chosen = [field for field in (selection.x, *selection.ys) if field is not None and field.has_values]
+    chosen = [
+        field for field in (selection.x, *selection.ys) if field and (field.has_values or field is not selection.x)
+    ]
     workbook = writing.blank_workbook(name)
-    writing.add_sheet(workbook, DATA_SHEET, _sheet(grid, [*_other_fields(grid, chosen), *chosen] or list(selection.ys)))
+    writing.add_sheet(workbook, DATA_SHEET, _sheet(grid, [*_other_fields(grid, chosen), *chosen]))
     return workbook, charted_table(workbook, selection, DATA_SHEET)
 
 
 def _other_fields(grid: Grid, chosen: list[Field]) -> list[Field]:
-    """What lies beside the chosen fields and reads as values without loss."""
-    if not chosen:
-        return []
+    """What lies beside the chosen fields, and totals under them, where that reads as values without loss."""
     model = chosen[0]
     if model.across:
         taken = {int(field.rows[0]) for field in chosen}
-        beside = [replace(model, rows=np.array([row])) for row in grid.rows.tolist() if row not in taken]
-    else:
-        taken = {int(field.columns[0]) for field in chosen}
-        beside = [replace(model, columns=np.array([column])) for column in grid.columns if column not in taken]
-    return list(filter(_reads_as_values, beside))
+        others = [replace(model, rows=np.array([row])) for row in grid.rows.tolist() if row not in taken]
+        return list(filter(_reads_as_values, others))
+    taken = {int(field.columns[0]) for field in chosen}
+    others = [replace(model, columns=np.array([column])) for column in grid.columns if column not in taken]
+    is_outside = (grid.rows > model.rows[0]) & ~np.isin(grid.rows, model.rows)
+    for column, cells in grid.columns.items():
+        if len(rows := grid.rows[is_outside & (cells.kinds[:-1] == NUMBER)]):
+            others.append(replace(model, rows=rows, columns=np.array([column])))
+    return list(filter(_reads_as_values, others))
 
 
 def _reads_as_values(field: Field) -> bool:
@@ -62,7 +67,8 @@ def _reads_as_values(field: Field) -> bool:
 
 
 def _sheet(grid: Grid, fields: list[Field]) -> NewSheet:
-    height, width = int(grid.rows[-1]), max(grid.columns)
+    height = int(max(grid.rows[-1], *(field.rows[-1] for field in fields)))
+    width = int(max(*grid.columns, *(field.columns[-1] for field in fields)))
     columns = [np.full(height, None) for _ in range(width)]
     for number, cells in grid.columns.items():
         columns[number - 1][grid.rows - 1] = cells.shown[:-1]
@@ -82,11 +88,13 @@ def _sheet(grid: Grid, fields: list[Field]) -> NewSheet:
             styles[key] = Style(date_format(typed.values))
         if field.across:
             for number, value in zip(field.columns.tolist(), typed.values.tolist(), strict=True):
-                columns[min(number, width) - 1][field.rows[0] - 1] = value
+                columns[number - 1][field.rows[0] - 1] = value
         else:
-            columns[field.columns[0] - 1][field.rows[field.rows <= height] - 1] = typed.values[field.rows <= height]
+            columns[field.columns[0] - 1][field.rows - 1] = typed.values
     for row in range(1, top + 1):
         sheet.put_row(row, [column[row - 1] for column in columns], styles.get((row, None), PLAIN))
+    for number in {int(field.columns[0]) for field in fields} if 0 < header_row <= top else ():
+        sheet.put(header_row, number, columns[number - 1][header_row - 1], NUMBER_HEADER)
     full = {int(field.columns[0]) for field in fields if not field.across and len(field) == height - top}
     sheet.end_with_columns(
         [

@@ -87,7 +87,7 @@ def _named(values: Values, texts: np.ndarray) -> str:
         return f"{first} is {what}"
     more = f" and {len(texts) - _CELLS_NAMED:,} more" if len(texts) > _CELLS_NAMED else ""
     addresses = ", ".join(cell.rpartition("!")[2] for cell in others)
-    return f"{first} is {what} (and no number either: {addresses}{more})"
+    return f"{first} is {what}, like {addresses}{more}"
 
 
 def _as_numbers(plotted: Plotted, values: Values, texts: np.ndarray, *, dates_too: bool = True) -> np.ndarray | None:

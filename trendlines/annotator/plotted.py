@@ -18,7 +18,8 @@ from trendlines.xlsx.charts import Series
 from trendlines.xlsx.references import LAST_ROW, Area
 
 NUMPY_UNITS = {"months": "M", "years": "Y"}
-_LAST_DATE = 2_958_465
+LAST_DATE = 2_958_465
+_NOISE = 1e-14
 
 
 class Plotted:
@@ -35,7 +36,7 @@ class Plotted:
         sources.points.spend(self.count)
         self.basis = "index"
         self.is_as_in_cells = True  # Whether formulas over the ranges would see these very numbers.
-        self.y = Column(self._read_y(), printable(series.y.formula or "The series")[:200], cell=self.y_values.locate)
+        self.y = Column(self._read_y(), printable(series.y.formula or "The series")[:200], cell=self._locate_y)
         self.x = self._read_x()
         self._note_sources()
 
@@ -46,6 +47,10 @@ class Plotted:
             return y.size
         return max(y.end, min(self.x_values.end if self.x_values else 0, y.size))
 
+    def _locate_y(self, place: int) -> str:
+        is_text = self.y.values[place] == 0 and place in self.y_values.places[self.text_in_y]
+        return self.y_values.locate(place) + ", being no number," * bool(is_text)
+
     def _read_y(self) -> np.ndarray:
         values, kinds = self.y_values, self.y_values.cells.kinds
         if len(kinds) == self.count and not kinds.any():
@@ -54,8 +59,11 @@ class Plotted:
         y = values.spread(self.count, (kinds == NUMBER) | (kinds == BOOLEAN))
         if self.series.chart.plots_blanks_as_zero and len(kinds) < self.count:
             blanks = np.setdiff1d(np.arange(self.count), values.places, assume_unique=True)
+            if self.x_values and self.series.axis.kind != "categories":
+                blanks = np.intersect1d(blanks, self.x_values.places, assume_unique=True)
             y[blanks] = 0
-            self._may_differ(f"{values.locate(int(blanks[0]))} is blank and the chart plots blanks as zero, so it is 0")
+            for blank in blanks[:1].tolist():
+                self._may_differ(f"{values.locate(blank)} is blank and the chart plots blanks as zero, so it is 0")
         if (kinds == BOOLEAN).any():
             cell = values.locate(int(values.places[(kinds == BOOLEAN).argmax()]))
             self._may_differ(f"{cell} is TRUE or FALSE, which counts as 1 or 0")
@@ -106,7 +114,7 @@ class Plotted:
 
     def _on_date_axis(self, x: np.ndarray) -> np.ndarray:
         days, unit = np.floor(x), NUMPY_UNITS.get(self.series.axis.unit or "")
-        if unit is None or not 0 <= np.nanmin(days) <= np.nanmax(days) <= _LAST_DATE:
+        if unit is None or not 0 <= np.nanmin(days) <= np.nanmax(days) <= LAST_DATE:
             return days
         starts = to_serials(from_serials(days, self.date_system).astype(f"datetime64[{unit}]"), self.date_system)
         if not np.array_equal(starts, days, equal_nan=True):
@@ -147,6 +155,13 @@ class Plotted:
     @cached_property
     def is_point(self) -> np.ndarray:
         return ~(np.isnan(self.x.values) | np.isnan(self.y.values))
+
+    @cached_property
+    def is_constant(self) -> bool:
+        """But for rounding noise. There must be a point."""
+        y = self.y.values[self.is_point]
+        low, high = float(y.min()), float(y.max())
+        return high - low <= _NOISE * max(-low, high)
 
     def ranges(self) -> tuple[Area | None, Area] | None:
         """x and y for a native formula, where one would see the chart's points. An x of None is 1..n."""

@@ -57,13 +57,13 @@ def _rounded_places(label: ShownLabel) -> list[int]:
 
 def _error(label: ShownLabel, place: int) -> float:
     shown, exact = label.shown[place], float(label.line.coefficients[place])
-    return abs(shown / exact - 1) if shown and exact else 0.0
+    return abs(exact / shown - 1) if shown and exact else 0.0
 
 
 def _uses(workbook: Workbook, sheets: Sequence[Sheet], wanted: set[float]) -> dict[float, list[_Use]]:
     uses = defaultdict(list)
     for sheet in sheets:
-        for formula in workbook.formulas(sheet):
+        for formula in workbook.formulas(sheet, lambda text: wanted & number_literals(text)):
             numbers = number_literals(formula.text)
             for size in numbers & wanted:
                 uses[size].append(_Use(sheet.name, formula, numbers))
@@ -109,6 +109,6 @@ def _findings(
     values = " and ".join(f"{shown[place]:.15g} for {line.coefficients[place]:.15g}" for place in held)
     worst = max(_error(label, place) for place in held)
     cost = f"misses the curve by {min(miss, 1e6):.1%} of y's range" if is_whole else f"is {worst:.1%} off"
-    subject = "The formula in" if len(cells) == 1 else "Each formula in"
-    message = f"{subject} {named} holds the label's rounded {values}, which {cost}. Use the full value."
+    subject = f"The formula in {named} holds" if len(cells) == 1 else f"The formulas in {named} hold"
+    message = f"{subject} the label's rounded {values}, which {cost}. Use the full value."
     yield warning("retyped-coefficient", message)

@@ -93,8 +93,9 @@ class Review:
         settings, label = _with_known_format(settings, findings), None
         if line.terms:
             shown, fault = read_label(line, settings)
-            has_no_label = any(finding.code == "coefficient-range" for finding in findings)
-            if fault and not (has_no_label and fault.code == "rounded-label"):
+            # Rounding is beside the point where the multiplier is lost, and has no measure where y has no range.
+            is_moot = plotted.is_constant or any(finding.code == "coefficient-range" for finding in findings)
+            if fault and not (is_moot and fault.code == "rounded-label"):
                 findings.append(fault)
             label = ShownLabel(line, shown, [a for v in plotted.used_values for a in v.areas]) if shown else None
         return Reviewed(series, settings, plotted, line, findings, label, is_added)

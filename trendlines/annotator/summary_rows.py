@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from trendlines.annotator.plotted import NUMPY_UNITS, Plotted
+from trendlines.annotator.plotted import LAST_DATE, NUMPY_UNITS, Plotted
 from trendlines.annotator.review import Reviewed
 from trendlines.annotator.sources import Sources
 from trendlines.core.dates import from_serials, to_serials
@@ -17,7 +17,6 @@ from trendlines.xlsx.references import Area
 _MOST_PROJECTED_VALUES = 400
 _MOST_STEPS_ON_A_SCATTER_CHART, _USUAL_STEPS = 60, 10
 _MOST_AREAS_WATCHED = 10  # More would not fit a formula.
-_LAST_DATE = 2_958_465
 
 
 def summary_rows(reviewed: Sequence[Reviewed], records: Sequence[dict[str, Any]], sources: Sources) -> list[SummaryRow]:
@@ -27,7 +26,10 @@ def summary_rows(reviewed: Sequence[Reviewed], records: Sequence[dict[str, Any]]
 
     def unchanged(area: Area, with_hidden: bool) -> str:
         if (area, with_hidden) not in tests:
-            tests[area, with_hidden] = unchanged_test(area, sources.cells(area), with_hidden)
+            cells, sheet = sources.cells(area), sources.workbook.sheet(area.sheet or "")
+            tests[area, with_hidden] = unchanged_test(
+                area, cells, with_hidden, sources.workbook.may_have_formulas(sheet)
+            )
         return tests[area, with_hidden]
 
     for one, record in zip(reviewed, records, strict=True):
@@ -36,7 +38,7 @@ def summary_rows(reviewed: Sequence[Reviewed], records: Sequence[dict[str, Any]]
             rows[key].findings.extend(finding for finding in one.findings if finding not in rows[key].findings)
             continue
         plotted, ranges = one.plotted, None
-        if plotted and (areas := plotted.ranges()):
+        if plotted and one.line and not plotted.is_constant and (areas := plotted.ranges()):
             ranges = Ranges(*areas, whole_days=plotted.basis == "dates" and one.series.axis.kind == "dates")
         rows[key] = SummaryRow(
             record,
@@ -101,7 +103,7 @@ def _steps(reach: float, pace: float, most: int) -> np.ndarray:
 
 def _calendar_unit(x: np.ndarray, plotted: Plotted, stated: str | None) -> str | None:
     """Where the axis states no unit, Excel takes the longest that keeps the dates apart."""
-    if not 0 <= x[0] <= x[-1] <= _LAST_DATE:
+    if not 0 <= x[0] <= x[-1] <= LAST_DATE:
         return None
     if stated is not None or len(x) < 2:
         return NUMPY_UNITS.get(stated or "")

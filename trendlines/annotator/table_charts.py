@@ -113,7 +113,7 @@ def _plots_rightly(workbook: Workbook, variable: Variable) -> bool:
 def _clean_copy(workbook: Workbook, fields: list[Field], variables: list[Variable]) -> list[Variable]:
     """Formulas that follow the user's cells, so that the copy does not go stale."""
     stem, sheet = f"{summary_mark.SHEET_NAME} data", NewSheet(frozen_rows=1)
-    sheet.put_row(1, [variable.name for variable in variables], summary.HEADER)
+    sheet.put_row(1, [variable.name for variable in variables], summary.NUMBER_HEADER)
     sheet.widths = dict.fromkeys(range(1, len(fields) + 1), 18)
     columns = [_following(workbook, *pair) for pair in zip(fields, variables, strict=True)]
     sheet.end_with_columns([(column, Style(v.number_format)) for column, v in zip(columns, variables, strict=True)])

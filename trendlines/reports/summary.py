@@ -18,23 +18,25 @@ from trendlines.xlsx.styles import Style
 from trendlines.xlsx.workbook import Sheet, Workbook
 
 HEADER = Style(bold=True, colour="FFFFFF", fill="1F3A5F", vertical="center", wrap=True)
+NUMBER_HEADER = HEADER._replace(align="right")
 CHART_COLUMNS = ((1, 4), (5, 8))
-CHANGED = "DATA CHANGED: annotate again"
+CHANGED = "DATA CHANGED"
 
 _NUMBER = Style(rule="D9D9D9", vertical="top")
-_TEXT = _NUMBER._replace(wrap=True, quoted=True)
-_CALCULATED_TEXT = _NUMBER._replace(wrap=True)
+_CALCULATED_TEXT = _NUMBER._replace(wrap=True, align="left", indent=1)
+_TEXT = _CALCULATED_TEXT._replace(quoted=True)
 _WARNING = _TEXT._replace(fill="FFF2CC")
 _DATE = _NUMBER._replace(number_format="yyyy-mm-dd")
 _FOOTNOTE = Style(size=9, colour="595959")
-_NUMBER_HEADER = HEADER._replace(align="right")
+_TEXT_HEADER = HEADER._replace(align="left", indent=1)
 
 _LETTERS = "abcdefg"
 _FORMS = {"linear": "y = ax + b", "logarithmic": "y = a ln(x) + b", "exponential": "y = ae^bx", "power": "y = ax^b"}
 _LONGEST_FINDINGS = 8000
+_MARGIN, _LINE_HEIGHT = 3, 15  # Characters and points.
 _FOOTNOTES = (
-    "Live: the numbers are formulas that follow the data. Fixed: they are values, as LINEST would not give the chart's "
-    "answer. Equations, findings and formulas to copy are always fixed, so the status says when the data has changed.",
+    "Live: the numbers are formulas that follow the data. Fixed: they are values, as LINEST would not match the chart.",
+    "Equations, findings and formulas to copy are always fixed. When the data has changed, annotate again.",
 )
 
 
@@ -75,7 +77,7 @@ def summary_sheet(rows: Sequence[SummaryRow]) -> NewSheet:
     columns = _columns(rows)
     places = {column.title: place for place, column in enumerate(columns, 1)}
     for place, column in enumerate(columns, 1):
-        sheet.put(1, place, column.title, _NUMBER_HEADER if column.is_number else HEADER)
+        sheet.put(1, place, column.title, NUMBER_HEADER if column.is_number else _TEXT_HEADER)
         sheet.widths[place] = column.width
     sheet.heights[1] = 32
     lives = [_live_fit(row) for row in rows]
@@ -85,6 +87,7 @@ def summary_sheet(rows: Sequence[SummaryRow]) -> NewSheet:
             value = cells.get(column.title)
             style = _NUMBER if column.is_number else _CALCULATED_TEXT if isinstance(value, Formula) else _TEXT
             sheet.put(number, place, value, style)
+        sheet.heights[number] = _height(sheet, number)
         if any(finding.severity == "warning" for finding in row.findings):
             for title in ("Series", "Findings"):
                 sheet.put(number, places[title], cells[title], _WARNING)
@@ -97,11 +100,27 @@ def summary_sheet(rows: Sequence[SummaryRow]) -> NewSheet:
     return sheet
 
 
+def _height(sheet: NewSheet, row: int) -> float:
+    """Not every program fits a row to its wrapped text when it opens a file."""
+    lines = 1
+    for column, (value, _) in sheet.cells[row].items():
+        text = (
+            value.cached
+            if isinstance(value, Formula)
+            else "".join(value.runs)
+            if isinstance(value, RichText)
+            else value
+        )
+        if isinstance(text, str) and len(text) > (room := int(sheet.widths[column]) - _MARGIN):
+            lines = max(lines, sum(len(line) // room + 1 for line in text.split("\n")))
+    return lines * _LINE_HEIGHT + 3
+
+
 def _columns(rows: Sequence[SummaryRow]) -> list[_Column]:
     records = [row.record for row in rows]
 
     def width(key: str, least: int, most: int) -> float:
-        return min(max([least, *(len(record[key] or "") + 2 for record in records)]), most)
+        return min(max([least, *(len(record[key] or "") + _MARGIN for record in records)]), most)
 
     terms = max((len(record["coefficients"] or ()) for record in records), default=0)
     has_legacy = any(_has_two_r_squared(record) for record in records)
@@ -113,14 +132,14 @@ def _columns(rows: Sequence[SummaryRow]) -> list[_Column]:
         _Column("Equation", width("equation", 30, 60)),
         _Column("R²", 12, is_number=True),
         _Column("Points", 8, is_number=True),
-        _Column("x used", min(max([24, *(len(row.x_source) + 2 for row in rows)]), 34)),
-        _Column("Status", 16),
-        _Column("Findings", 80 if any(row.findings for row in rows) else 10),
+        _Column("x used", min(max([24, *(len(row.x_source) + _MARGIN for row in rows)]), 34)),
+        _Column("Status", 32 if any(row.is_cached or not row.unchanged for row in rows) else 18),
+        _Column("Findings", 100 if any(row.findings for row in rows) else 12),
         _Column("Form", max(16, 6 * terms)),
         *(_Column(title, 14, True) for letter in _LETTERS[:terms] for title in (letter, f"Std. error of {letter}")),
         *[_Column("R² in Excel before May 2020", 16, is_number=True)] * has_legacy,
-        _Column("Formula for y, to copy (x in A2)", width("excel_formula", 34, 110)),
-        _Column("Formula for x, to copy (y in B2)", width("excel_formula", 70, 110)),
+        _Column("Formula for y, to copy (x in A2)", width("excel_formula", 34, 120) + 6),
+        _Column("Formula for x, to copy (y in B2)", width("excel_formula", 70, 120) + 6),
     ]
 
 
@@ -198,9 +217,9 @@ def _status(row: SummaryRow, is_live: bool) -> Value:
 
 def _put_projections(sheet: NewSheet, rows: Sequence[SummaryRow], lives: list[LiveFit | None], status: int) -> None:
     number = max(sheet.cells) + 2
-    sheet.put_row(number, ["Sheet", "Chart", "Series", "Type"], HEADER)
-    sheet.put_row(number, ["Projected to x", "Projected y"], _NUMBER_HEADER, 5)
-    sheet.put_row(number, [None, "Status"], HEADER, 7)
+    sheet.put_row(number, ["Sheet", "Chart", "Series", "Type"], _TEXT_HEADER)
+    sheet.put_row(number, ["Projected to x", "Projected y"], NUMBER_HEADER, 5)
+    sheet.put_row(number, [None, "Status"], _TEXT_HEADER, 7)
     for own_row, (row, live) in enumerate(zip(rows, lives, strict=True), 2):
         if not row.projected_x:
             continue
@@ -216,3 +235,4 @@ def _put_projections(sheet: NewSheet, rows: Sequence[SummaryRow], lives: list[Li
             value = Formula(live.prediction(f"E{number}"), y, array=True) if live and np.isfinite(y) else y
             sheet.put_row(number, [value, None], _NUMBER, 6)
             sheet.put(number, 8, Formula(f"${column_letters(status)}${own_row}", state), _CALCULATED_TEXT)
+            sheet.heights[number] = _height(sheet, number)

@@ -17,6 +17,7 @@ _WORST_CONDITION = 1e5
 _POINTS_SAMPLED = 500
 _SAFE_SIZE = 1e100
 _CHANGE_NOTICED = 1e-12
+_LEVEL = 1e-20
 
 
 class Ranges(NamedTuple):
@@ -36,6 +37,8 @@ def literal(value: float) -> str:
 def linest_agrees(line: Trendline) -> bool:
     """Whether LINEST, on plain powers of x, gives this line and not a rounded or reduced one."""
     if line.degree != (line.spec.order or 1) or not math.isfinite(line.r_squared):
+        return False
+    if line.r_squared < _LEVEL:  # LibreOffice takes a level line for a perfect fit.
         return False
     if line.log_y and not abs(line.powers[0]) < math.log(_SAFE_SIZE) * 3:
         return False
@@ -113,7 +116,7 @@ class LiveFit:
 
 
 @np.errstate(all="ignore")
-def unchanged_test(area: Area, cells: Cells, with_hidden: bool) -> str:
+def unchanged_test(area: Area, cells: Cells, with_hidden: bool, may_recalculate: bool) -> str:
     """Part of an array formula that is true while no cell of the area is changed, moved, filled, cleared or hidden.
 
     Each place has its own irrational weight, so that changes do not cancel.
@@ -128,8 +131,10 @@ def unchanged_test(area: Area, cells: Cells, with_hidden: bool) -> str:
         terms += f"+{'PI()*' * (area.height > 1)}(COLUMN({where})-MIN(COLUMN({where})))"
     is_boolean = cells.kinds == BOOLEAN
     counts = f"ISNUMBER({where})+ISLOGICAL({where})" if is_boolean.any() else f"ISNUMBER({where})"
-    weighted = (cells.numbers * np.sqrt(offsets))[(cells.kinds == NUMBER) | is_boolean]
-    total, slack = float(weighted.sum()), float(np.abs(weighted).sum()) * _CHANGE_NOTICED
+    counted = (cells.kinds == NUMBER) | is_boolean
+    weighted = (cells.numbers * np.sqrt(offsets))[counted]
+    noticed = _blur(cells.numbers[counted]) if may_recalculate else _CHANGE_NOTICED
+    total, slack = float(weighted.sum()), float((np.abs(weighted) * noticed).sum())
     shown = (
         len(cells)
         if with_hidden or not len(cells.hidden_rows)
@@ -139,3 +144,10 @@ def unchanged_test(area: Area, cells: Cells, with_hidden: bool) -> str:
     if not math.isfinite(slack * _SAFE_SIZE):
         return filled
     return f"{filled},ABS(SUM(IF({counts},{where}*SQRT({terms}),0))-{literal(total)})<={slack:.0E}"
+
+
+def _blur(numbers: np.ndarray) -> np.ndarray:
+    """Some programs save a formula's result to ten digits. Getting the rest back when it recalculates is no change."""
+    ten_digits = np.abs(numbers) / 10.0 ** (np.floor(np.log10(np.abs(numbers))) - 9)
+    is_cut = (np.abs(ten_digits - np.rint(ten_digits)) < 1e-4) & (np.rint(ten_digits) % 1000 != 0)
+    return np.where(is_cut, 1e-9, _CHANGE_NOTICED)

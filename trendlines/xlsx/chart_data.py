@@ -13,9 +13,9 @@ from trendlines.xlsx.package import Package
 from trendlines.xlsx.references import LAST_ROW
 
 _POINT_LISTS = ("numCache", "strCache", "multiLvlStrCache", "numLit", "strLit")
-_POINT_LIST = re.compile(rf"<((?:\w{{1,32}}:)?(?:{'|'.join(_POINT_LISTS)}))>".encode())
+_POINT_LIST = re.compile(rf"<((?:c:)?(?:{'|'.join(_POINT_LISTS)}))>".encode())
 _PLACEHOLDER = re.compile(rb"<\?points ([0-9]+)\?>")
-_WORTH_FOLDING_BYTES = 2000
+_WORTH_FOLDING_BYTES = 400
 _NOTHING = np.empty(0, np.int32)
 
 
@@ -29,7 +29,7 @@ class FoldedChart:
 
     def _folded(self, data: bytes) -> bytes:
         is_plain = b"<!" not in data and b"<?points" not in data and re.search(rb"(?i)utf-8|^<[^?]", data[:60])
-        if len(data) < 10 * _WORTH_FOLDING_BYTES or not is_plain:
+        if not is_plain:
             return data
         kept, copied, position = [], 0, 0
         while (start := _POINT_LIST.search(data, position)) and (

@@ -40,11 +40,12 @@ _NOT_IN_XML = "\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff"  # With the carriage
 _NEEDS_CODE = re.compile(f"[{_NOT_IN_XML}]|_(?=x[0-9A-Fa-f]{{4}}_)")
 _CODE = re.compile("_x([0-9A-Fa-f]{4})_")
 _ENTITY = re.compile("&(?:(amp|lt|gt|quot|apos)|#0*([0-9]{1,7})|#x0*([0-9A-Fa-f]{1,6}));")
+_PARSER = etree.XMLParser(resolve_entities=False, no_network=True, collect_ids=False)  # lxml locks it for each use.
 _NAMED = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
 
 
 def parse(data: bytes | str) -> Element:
-    return etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True, collect_ids=False))
+    return etree.fromstring(data, _PARSER)
 
 
 def serialised(root: Element) -> bytes:
@@ -82,6 +83,8 @@ def escaped(text: str) -> str:
 
 def encoded(text: str) -> str:
     """Users' text for XML. OOXML spells the characters that XML cannot hold as _x001B_."""
+    if text.isprintable() and "_x" not in text:
+        return escaped(text)
     return escaped(_NEEDS_CODE.sub(lambda match: f"_x{ord(match[0]):04X}_", text))
 
 

@@ -5,6 +5,7 @@ import posixpath
 import zipfile
 import zlib
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -253,6 +254,7 @@ def _damaged(name: str, detail: str) -> TrendlinesError:
     )
 
 
+@lru_cache(maxsize=1024)
 def _key(part: str) -> str:
     return unquote(part).replace("\\", "/").lstrip("/").lower()
 
@@ -265,5 +267,9 @@ def _relationships_part(source: str) -> str:
 def _target(source: str, link: Element) -> str | None:
     if link.get("TargetMode") == "External":
         return None
-    target = link.get("Target", "").replace("\\", "/")
-    return posixpath.normpath(posixpath.join("/", posixpath.dirname(source), target)).lstrip("/")
+    return _resolved(source, link.get("Target", ""))
+
+
+@lru_cache(maxsize=1024)
+def _resolved(source: str, target: str) -> str:
+    return posixpath.normpath(posixpath.join("/", posixpath.dirname(source), target.replace("\\", "/"))).lstrip("/")

@@ -44,15 +44,15 @@ def scan(package: Package, part: str, read: Callable[[Iterable[bytes]], Result])
         raise package.damaged(f"a cell of {part} has a value or an address that Excel cannot hold") from None
 
 
-def read_formulas(pieces: Iterable[bytes], wanted: re.Pattern[bytes] | None) -> Iterator[Formula]:
+def read_formulas(pieces: Iterable[bytes]) -> Iterator[Formula]:
     for piece in pieces:
-        if b"</f>" in piece and (not wanted or wanted.search(piece)):
-            for letters, row, attributes, text in _FORMULA.findall(piece):
-                if not letters:
-                    raise plain_xml.NotPlainError
-                if (not wanted or wanted.search(text)) and len(text) <= 6 * limits.FORMULA_CHARACTERS:
-                    filled = dict(_ATTRIBUTE.findall(attributes)).get(b"ref", b"").decode("ascii", "replace")
-                    yield Formula(int(row), _column(letters), markup.unescaped(text), filled if ":" in filled else None)
+        for letters, row, attributes, text in _FORMULA.findall(piece) if b"</f>" in piece else ():
+            if not letters:
+                raise plain_xml.NotPlainError
+            filled = (
+                dict(_ATTRIBUTE.findall(attributes)).get(b"ref", b"").decode("ascii", "replace") if attributes else ""
+            )
+            yield Formula(int(row), _column(letters), markup.unescaped(text), filled if ":" in filled else None)
 
 
 class CellReader:

@@ -1,7 +1,7 @@
 """Cell styles: which ones show dates, and new ones, which are only ever appended."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +38,7 @@ _BUILT_IN_FORMATS = {
     **dict.fromkeys([18, 19, 20, 21, *range(32, 36), 45, 46, 47, 55, 56], "h:mm:ss"),
     22: "yyyy-mm-dd h:mm",
 }
+_ENTRY_START = re.compile("<(?:font|fill|border|xf)[ />]")
 _LITERALS = re.compile(r'"[^"]*"|[\\_*].|\[[^\[\]]*\]')
 
 
@@ -54,9 +55,11 @@ class Style(NamedTuple):
     align: str | None = None  # "left", "center" or "right".
     vertical: str | None = None  # "top" or "center".
     wrap: bool = False
+    indent: int = 0  # Needs `align`.
     quoted: bool = False  # Text that stays text when the cell is edited, though it starts with "=".
 
 
+@lru_cache(maxsize=256)
 def is_date_format(code: str) -> bool:
     """Whether it shows a calendar date. A bare time of day or a duration does not."""
     letters = _LITERALS.sub("", code[:255]).partition(";")[0].lower().replace("general", "")
@@ -67,7 +70,7 @@ class Styles:
     def __init__(self, package: Package, workbook_part: str, part: str | None, namespaces: Namespaces) -> None:
         self._package, self._workbook_part, self._part, self._namespaces = package, workbook_part, part, namespaces
         self._indices: dict[Style, int] = {Style(): 0}
-        self._known: dict[str, dict[str, int]] = {}
+        self._spellings: dict[str, str] = {}
 
     def number_format(self, style: int) -> str:
         """Built-in formats that depend on the locale are given in an equivalent form, or as General."""
@@ -103,7 +106,8 @@ class Styles:
     def index(self, style: Style) -> int:
         """The style's place in the workbook. It is added unless it is there already."""
         if style not in self._indices:
-            self.complete()
+            if not self._spellings:
+                self.complete()
             self._indices[style] = self._place("cellXfs", self._entry_for(style))
         return self._indices[style]
 
@@ -119,7 +123,12 @@ class Styles:
             "fillId": self._place("fills", fill if style.fill else _FIRST_ENTRIES["fills"][0]),
             "borderId": self._place("borders", border if style.rule else _FIRST_ENTRIES["borders"][0]),
         }
-        alignment = {"horizontal": style.align, "vertical": style.vertical, "wrapText": int(style.wrap)}
+        alignment = {
+            "horizontal": style.align,
+            "vertical": style.vertical,
+            "wrapText": int(style.wrap),
+            "indent": style.indent,
+        }
         quoted = ' quotePrefix="1"' * style.quoted
         applied = 'applyNumberFormat="1" applyFont="1" applyFill="1" applyBorder="1" applyAlignment="1"'
         aligned = _attributes({name: value for name, value in alignment.items() if value})
@@ -137,19 +146,21 @@ class Styles:
         return identity
 
     def _place(self, name: str, entry: str) -> int:
-        if name not in self._known:
-            section = self._section(name)
-            self._known[name] = {_spelling(child): place for place, child in enumerate(section.iterchildren("*"))}
-        known = self._known[name]
-        if entry not in known:
-            known[entry] = self._append(self._section(name), entry)
-        return known[entry]
+        # Searching a section's text is far quicker than comparing its entries, of which there can be 65,000.
+        if name not in self._spellings:
+            self._spellings[name] = _spelling(self._section(name))
+        before, found, _ = self._spellings[name].partition(entry)
+        if found:
+            return len(_ENTRY_START.findall(before))
+        self._spellings[name] += entry
+        return self._append(self._section(name), entry)
 
     def _append(self, section: Element, entry: str) -> int:
         assert self._part
         self._package.edit(self._part)
-        section.append(markup.parse(f'<a xmlns="{self._namespaces.sheet}">{entry}</a>')[0])
-        entries = self._listed[markup.local_name(section)] = list(section.iterchildren("*"))
+        entries = self._listed.setdefault(markup.local_name(section), [])
+        entries.append(markup.parse(f'<a xmlns="{self._namespaces.sheet}">{entry}</a>')[0])
+        section.append(entries[-1])
         section.set("count", str(len(entries)))
         return len(entries) - 1
 
@@ -199,8 +210,7 @@ def _attributes(values: dict) -> str:
     return "".join(f' {name}="{value}"' for name, value in values.items())
 
 
-def _spelling(entry: Element) -> str:
-    """An entry as we would write it, without namespaces."""
-    return re.sub(
-        r' xmlns(?::\w+)?="[^"]*"|(?<=[</])\w+:', "", etree.tostring(entry, encoding="unicode", with_tail=False)
-    )
+def _spelling(section: Element) -> str:
+    """A section as we would write it: without its own tag's namespaces, prefixes or comments."""
+    text = markup.fragment(section).decode().partition(">")[2]
+    return re.sub(r"(?s)<!--.*?-->|(?<=[</])\w+:", "", text) if section.prefix or "<!" in text else text

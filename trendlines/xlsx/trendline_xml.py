@@ -99,22 +99,24 @@ def trendline_xml(settings: TrendlineSettings, colour: str, label_offset: tuple[
         "intercept": settings.intercept,
     }
     has_label = settings.kind != "moving_average" and (settings.shows_equation or settings.shows_r_squared)
+    run = f"<a:p><a:r><a:t>{markup.encoded(settings.edited_text or '')}</a:t></a:r></a:p>"
+    text = f"<c:tx><c:rich><a:bodyPr/>{run}</c:rich></c:tx>" if settings.edited_text else ""
     return (
         f'<c:trendline><c:spPr><a:ln w="19050" cap="rnd"><a:solidFill>{colour}</a:solidFill>'
         f'<a:prstDash val="sysDot"/></a:ln></c:spPr><c:trendlineType val="{_TYPE_OF_KIND[settings.kind]}"/>'
         + "".join(f'<c:{name} val="{value}"/>' for name, value in numbers.items() if value is not None)
         + f'<c:dispRSqr val="{has_label and settings.shows_r_squared:d}"/>'
         + f'<c:dispEq val="{has_label and settings.shows_equation:d}"/>'
-        + (_label_xml(settings.number_format, colour, label_offset) if has_label else "")
+        + (_label_xml(settings.number_format, colour, label_offset, text) if has_label else "")
         + "</c:trendline>"
     )
 
 
-def _label_xml(number_format: str, colour: str, offset: tuple[float, float]) -> str:
+def _label_xml(number_format: str, colour: str, offset: tuple[float, float], text: str = "") -> str:
     """The offset is from where Excel would put the label, in shares of the chart's width and height."""
     return (
         f'<c:trendlineLbl><c:layout><c:manualLayout><c:x val="{offset[0]:.3f}"/><c:y val="{offset[1]:.3f}"/>'
-        f"</c:manualLayout></c:layout>{_format_xml(number_format)}"
+        f"</c:manualLayout></c:layout>{text}{_format_xml(number_format)}"
         '<c:txPr><a:bodyPr/><a:lstStyle/><a:p><a:pPr><a:defRPr sz="1000">'
         f'<a:solidFill>{colour}</a:solidFill></a:defRPr></a:pPr><a:endParaRPr lang="en-US"/></a:p></c:txPr>'
         "</c:trendlineLbl>"

@@ -1,7 +1,7 @@
 """A workbook's sheets, names and cells."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -127,13 +127,22 @@ class Workbook:
             self._without_formulas.add(sheet.part)
         return cells
 
-    def formulas(self, sheet: Sheet, containing: re.Pattern[bytes] | None = None) -> list[sheet_reader.Formula]:
-        """A formula that is shared over a range is listed once."""
-        if sheet.part in self._without_formulas:
-            return []
-        return sheet_reader.scan(
-            self.package, sheet.part, lambda xml: list(sheet_reader.read_formulas(xml, containing))
-        )
+    def may_have_formulas(self, sheet: Sheet) -> bool:
+        """False once its cells have been read and none had one."""
+        return sheet.part not in self._without_formulas
+
+    def formulas(self, sheet: Sheet, wanted: Callable[[str], object] = bool) -> list[sheet_reader.Formula]:
+        """Those whose text is `wanted`. A formula that is shared over a range is listed once."""
+
+        def read(pieces: Iterable[bytes]) -> list[sheet_reader.Formula]:
+            found = []
+            for formula in sheet_reader.read_formulas(pieces):
+                if len(formula.text) <= limits.FORMULA_CHARACTERS and wanted(formula.text):
+                    self.package.held.spend(len(formula.text) + 200)
+                    found.append(formula)
+            return found
+
+        return sheet_reader.scan(self.package, sheet.part, read) if self.may_have_formulas(sheet) else []
 
     def areas(self, reference: str, sheet: str | None = None, depth: int = 0) -> list[Area] | None:
         """The cells that a reference means, through defined names. None unless they are all in this workbook."""
