@@ -1,0 +1,74 @@
+"""`trendlines regress`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from trendlines.cli import options
+
+_FILE = click.Path(path_type=Path, readable=False)
+_PLOTS = ["fit", "actual", "residuals", "qq", "predictors", "fitted", "seasons", "series", "matrix", "selection"]
+
+
+@click.command("regress", short_help="Fit a regression formula to a table, and forecast from it.")
+@click.argument("file", type=_FILE)
+@click.argument("formula")
+@click.option("--sheet", metavar="NAME", help="The sheet, where a workbook has tables on several.")
+@click.option("--time", metavar="COLUMN", help="Dates, years or periods.  [default: the first column of dates]")
+@click.option("--by", metavar="COLUMN", multiple=True, help="One model for each value of this column. May be repeated.")
+@click.option("--forecast", "horizon", type=click.IntRange(min=1), metavar="H", help="Forecast this many periods.")
+@click.option("--future", type=_FILE, metavar="FILE", help="Future predictors. A Scenario column names scenarios.")
+@click.option("--future-sheet", metavar="NAME", help="The sheet of future predictors, in --future or else in FILE.")
+@click.option(
+    "--scenario",
+    metavar="NAME:X=1,Z=2",
+    multiple=True,
+    help='Predictors that hold through the forecast, or a value a period: "X=1;2;3". May be repeated.',
+)
+@click.option("--level", type=float, multiple=True, metavar="L", help="Of intervals. May be repeated.  [default: 0.95]")
+@click.option("--normal", is_flag=True, help="Forecast intervals from the normal, as in the textbook, and not from t.")
+@click.option("--holdout", type=click.IntRange(min=1), metavar="H", help="Measure accuracy on the last H periods.")
+@click.option(
+    "--select",
+    type=click.Choice(["subsets", "forward", "backward", "fourier"], case_sensitive=False),
+    help="Choose among the terms, or the number of Fourier pairs, and report the winner.",
+)
+@click.option(
+    "--criterion",
+    type=click.Choice(["aicc", "aic", "bic", "cv", "adjusted_r_squared"], case_sensitive=False),
+    default="aicc",
+    show_default=True,
+    help="What --select goes by.",
+)
+@click.option("--top", type=click.IntRange(min=1), default=20, show_default=True, help="Subsets to list.")
+@click.option("--compare", metavar="FORMULA", multiple=True, help="Another model to set beside it. May be repeated.")
+@click.option("--without", metavar="TIME", multiple=True, help="Leave out the row of this time. May be repeated.")
+@click.option("--ljung-box", type=click.IntRange(min=1), metavar="LAG", help="The lag of the Ljung-Box test.")
+@click.option("--acf", type=click.IntRange(min=1), metavar="LAGS", help="List the residuals' autocorrelations.")
+@click.option("--ccf", metavar="COLUMN", help="List the response's cross-correlations with this column.")
+@click.option("--fitted", is_flag=True, help="List each row's fitted value, residual, leverage and influence.")
+@click.option("--explain", is_flag=True, help="Say what each coefficient means.")
+@click.option("--plot", type=_FILE, metavar="FILE", help="Draw to a .png, .svg or .pdf file.")
+@click.option("--plot-kind", type=click.Choice(_PLOTS), default="fit", show_default=True, help="What --plot draws.")
+@click.option("--out", type=_FILE, metavar="FILE.xlsx", help="Write a report workbook, with native charts.")
+@click.option("--overwrite", is_flag=True, help="Let --out replace a different file.")
+@options.spelling_options
+@options.format_option
+def command(**given: Any) -> None:
+    """Fit FORMULA to the table in FILE, a CSV file or a workbook, and print the model.
+
+    \b
+    trendlines regress sales.xlsx "log(Sales) ~ trend() + season()" --forecast 12 --out report.xlsx
+    trendlines regress demand.csv "Demand ~ Temperature" --scenario hot:Temperature=35
+    trendlines regress sales.csv "Sales ~ trend() + Price" --by Region --holdout 6 --format json
+
+    Terms: columns, `names with spaces`, trend(degree=2), trend(knots=[2020]), season(), fourier(K=2), lag(x, 1:3),
+    diff(x), log(x), spike("2020-04"), step(...), slope(...), holiday("US"), easter(), trading_days(), a:b and 0.
+    """
+    from trendlines.cli.regress_run import Request, run
+
+    with options.wrong_call():
+        request = Request(**given)
+    if not run(request):
+        raise click.exceptions.Exit(1)

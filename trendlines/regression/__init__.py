@@ -1,0 +1,1 @@
+"""Several predictors and time: formula, terms, model, diagnostics, selection and forecast."""

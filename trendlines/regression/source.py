@@ -1,0 +1,207 @@
+"""The user's data, whatever holds it, as named columns of numbers, dates or categories."""
+
+import copy
+import datetime
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from trendlines.core.columns import Column, is_missing, to_array, to_column
+from trendlines.core.errors import TrendlinesError
+from trendlines.core.expressions import parse_model
+from trendlines.core.text import quoted
+from trendlines.regression.formula import nearest_column
+
+_PERIOD_NAME = re.compile(r"\s*(\d{4}\W?[QWM]\d\d?|\d{4}-\d\d|Q\d\W*\d{2,4}|\d{4} [a-z]+|[a-z]+\W\d{4})\s*", re.I)
+_YEAR_NAME = re.compile(r"\s*(year|yr|fy)\s*", re.I)
+
+
+class Variable(NamedTuple):
+    column: Column
+    levels: tuple[str, ...] | None = None  # If set, the values are places among these.
+
+
+class Source:
+    """A dict of columns, a list of rows as dicts, a pandas or polars frame, or a table read from a file."""
+
+    def __init__(self, data: Any, what: str = "data") -> None:
+        self.what, self._data = what, data
+        self._rows: np.ndarray | None = None
+        self._read: dict[tuple[str, bool], Variable] = {}
+        self._is_file = hasattr(type(data), "named") and hasattr(data, "grid")
+        self._get: Callable[[Any], Any] = lambda key: data[key]
+        if isinstance(data, (list, tuple)) and data and all(isinstance(row, Mapping) for row in data):
+            keys: Any = dict.fromkeys(key for row in data for key in row)
+            self._get = lambda key: [row.get(key) for row in data]
+        elif self._is_file or isinstance(data, Mapping):
+            keys = data.names if self._is_file else data
+        elif (keys := getattr(data, "columns", None)) is None:
+            keys = getattr(getattr(data, "dtype", None), "names", None)
+        if keys is None:
+            remedy = "Give a dict of named columns, or a pandas or polars frame"
+            raise TrendlinesError(what, f"is a {type(data).__name__}, which has no named columns", remedy)
+        self._keys = {str(key): key for key in (keys.tolist() if hasattr(keys, "tolist") else keys)}
+        index = getattr(data, "index", None) if hasattr(data, "iloc") else None
+        if index is not None:
+            for level, name in enumerate(index.names):
+                if (name or index.dtype.kind == "M" or hasattr(index, "to_timestamp")) and name not in self._keys:
+                    self._keys[str(name or "index")] = _IndexLevel(level)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self._keys)
+
+    def respell(self, formula: Any) -> None:
+        """A file's columns answer to their names in any letter case. Call them as the formula does."""
+        if self._is_file:
+            nodes = [node for side in parse_model(formula) for node in side.walk() if node.kind == "name"]
+            typed = {node.value for node in nodes}
+            for name in sorted(typed - self._keys.keys() - {"t"}):
+                if (field := self._data.named(name)) and field.name not in typed:
+                    self._keys = {name if key == field.name else old: key for old, key in self._keys.items()}
+
+    def find(self, name: Any) -> str | None:
+        if str(name) in self._keys:
+            return str(name)
+        field = self._data.named(str(name)) if self._is_file else None
+        return next((own for own, key in self._keys.items() if key == field.name), None) if field else None
+
+    def require(self, name: Any) -> str:
+        found = self.find(name)
+        if found is None and self._is_file and (field := self._data.lettered(str(name))):
+            found = self.find(field.name)
+        if found is None:
+            remedy = nearest_column(name, self.names).replace("`", "")
+            raise TrendlinesError(quoted(name), f"is not a column of the {self.what}", remedy)
+        return found
+
+    def raw(self, name: str) -> Any:
+        key = self._keys[name]
+        return self._data.index.get_level_values(key.level) if isinstance(key, _IndexLevel) else self._get(key)
+
+    def take(self, rows: np.ndarray) -> "Source":
+        """Some rows of a future. Each column is read once, however many parts are taken."""
+        part = copy.copy(self)
+        part._rows = rows if self._rows is None else self._rows[rows]
+        return part
+
+    def is_single_value(self, name: str) -> bool:
+        raw = self.raw(name)
+        return isinstance(raw, str) or not (hasattr(raw, "__iter__") or self._is_file) or getattr(raw, "ndim", 1) == 0
+
+    def variable(self, name: str, *, repeat: bool = False, as_text: bool = False) -> Variable:
+        """With `repeat`, a single value counts as a column of one."""
+        if (name, as_text) not in self._read:
+            self._read[name, as_text] = self._whole_variable(name, repeat, as_text)
+        column, levels = self._read[name, as_text]
+        if (rows := self._rows) is None or self.is_single_value(name):
+            return Variable(column, levels)
+        if len(rows) and rows.max() >= len(column.values):
+            raise TrendlinesError(name, "is shorter than the other columns", "Give every column the same length")
+        return Variable(column._replace(values=column.values[rows], cell=lambda at: column.locate(rows[at])), levels)
+
+    def _whole_variable(self, name: str, repeat: bool, as_text: bool) -> Variable:
+        raw: Any = [self.raw(name)] if repeat and self.is_single_value(name) else self.raw(name)
+        if type(raw) is Column:
+            return Variable(raw._replace(name=name))
+        if self._is_file:
+            if as_text or raw.kind == "text":
+                return _categories(raw.labels(), name, raw.locate)
+            return Variable(raw.column())
+        array = raw if type(raw) is np.ndarray else to_array(raw, name)
+        declared = getattr(getattr(raw, "dtype", None), "categories", None) if array is not raw else None
+        if array.ndim != 1 or (array.dtype.kind not in "OUT" and declared is None and not as_text):
+            return Variable(to_column(array, name))
+        from trendlines.core.values import TEXT, Cells
+
+        values = array.tolist()
+        if declared is not None:
+            return _categories(values, name, order=declared.tolist())
+        if as_text or Cells.of(values[:: max(1, len(values) // 200)]).kind == TEXT:
+            return _categories(values, name)
+        cells = Cells.of(values)
+        return _categories(values, name) if cells.kind == TEXT else Variable(cells.to_column(name))
+
+    def holds_numbers(self, name: str) -> bool:
+        try:
+            column, levels = self.variable(name)
+        except TrendlinesError:
+            return False
+        return levels is None and not column.dates and not np.isnan(column.values).all()
+
+    def keys(self, name: str) -> np.ndarray:
+        """A column's values as they are, to tell groups apart."""
+        raw = self.raw(name)
+        if self._is_file:
+            raw = np.array(_whole_numbers_or_text(raw.labels()), dtype=object)
+        array = to_array(raw.values if type(raw) is Column else raw, name)
+        if array.ndim != 1:
+            raise TrendlinesError(name, "is not a column", "Give one value for each row")
+        return array if self._rows is None else array[self._rows]
+
+    def first_value(self, name: str) -> Any:
+        raw = self.raw(name)
+        if self._is_file:
+            head = raw.cells.shown[:20]
+        elif type(raw) is Column or isinstance(raw, (Mapping, set)) or not hasattr(raw, "__getitem__"):
+            return None
+        else:
+            head = () if self.is_single_value(name) else getattr(raw, "iloc", raw)[:20]
+        return next((value for value in head if not is_missing(value)), None)
+
+    def names_periods(self, name: str) -> bool:
+        """Whether the times are such as 2024 Q1 or 2024-03, with no day."""
+        first = self.first_value(name)
+        if hasattr(first, "to_timestamp"):
+            first = str(first)
+        return isinstance(first, str) and bool(_PERIOD_NAME.fullmatch(first))
+
+    def likely_time(self, among: list[str], *, read_text: bool) -> str | None:
+        """The first column of dates, or else one called Year."""
+        dated = next((name for name in among if self._holds_dates(name, read_text)), None)
+        return dated or next((name for name in among if _YEAR_NAME.fullmatch(name)), None)
+
+    def _holds_dates(self, name: str, read_text: bool) -> bool:
+        raw = self.raw(name)
+        if type(raw) is Column or self._is_file:
+            return raw.kind == "date" if self._is_file else raw.dates is not None
+        kind = getattr(getattr(raw, "dtype", None), "kind", "O")
+        if kind not in "OUT":
+            return kind == "M"
+        first = self.first_value(name)
+        if isinstance(first, str) and read_text:
+            from trendlines.core.values import DATE, kind_of
+
+            return kind_of(first) == DATE
+        return isinstance(first, (datetime.date, np.datetime64)) or hasattr(first, "to_timestamp")
+
+
+class _IndexLevel(NamedTuple):
+    level: int
+
+
+def _whole_numbers_or_text(labels: list[Any]) -> list[Any]:
+    """Numbers sort as numbers, but a code such as 007 must keep its zeros."""
+    plain = all(text and re.fullmatch(r"0|-?[1-9][0-9]{0,14}", text) for text in dict.fromkeys(labels))
+    return list(map(int, labels)) if plain else labels
+
+
+def _categories(values: list[Any], name: str, cell: Any = None, order: list[Any] | None = None) -> Variable:
+    """Levels are in alphabetical order, unless the column declares one."""
+    try:
+        labels = {value: category_name(value) for value in dict.fromkeys(values)}
+    except TypeError:
+        raise TrendlinesError(name, "holds a list or a dict", "Give one number, date or name for each row") from None
+    present = set(filter(None, labels.values()))
+    ordered = sorted(present, key=lambda text: (text.casefold(), text)) if order is None else map(category_name, order)
+    levels = tuple(level for level in dict.fromkeys(ordered) if level in present)
+    places = {level: place for place, level in enumerate(levels)}
+    codes = {value: places.get(text, np.nan) for value, text in labels.items()}
+    return Variable(Column(np.fromiter(map(codes.get, values), float, len(values)), name, None, cell), levels)
+
+
+def category_name(value: Any) -> str:
+    """Empty for a missing value."""
+    return "" if is_missing(value) else f"{value:.15g}" if isinstance(value, float) else str(value).strip()
