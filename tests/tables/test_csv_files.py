@@ -57,6 +57,7 @@ SAME_TABLE = {
     "at C4": ",,,\nTitle,,,\n,,,\n,,Dose,Sales\n" + "".join(f",,{line}\n" for line in BODY.split()),
     "a spacer column": ("Dose,Sales\n" + BODY).replace(",", ",,"),
     "a note at the side": "Dose,Sales,,,\n1,1200.5,,slope,950\n2,2400,,,\n3,3100.25,,,\n5,5050,,,\n",
+    "a number at the side": "Dose,Sales,\n1,1200.5,950\n2,2400,\n3,3100.25,\n5,5050,\n",
     "row numbers from pandas": ",Dose,Sales\n" + "".join(f"{n},{line}\n" for n, line in enumerate(BODY.split())),
     "in rows": "Dose,1,2,3,5\nSales,1200.5,2400,3100.25,5050\n",
     "utf-16": ("Dose\tSales\n" + BODY.replace(",", "\t")).encode("utf-16"),
@@ -111,6 +112,16 @@ def test_one_column_of_numbers_is_fitted_on_its_positions(text, expected):
     x, [y], *_ = chosen(text)
     assert x is None
     np.testing.assert_array_equal(numbers(y), expected)
+
+
+def test_whatever_else_holds_numbers_is_mentioned():
+    selection = chosen("x,y,z\n1,2,1k\n2,3,2M\n3,5,3B\n\nItem,Price,Unit\na,1\nb,2\nc,3\n")
+    assert [finding.code for finding in selection.findings] == ["other-tables", "skipped-column"]
+
+
+def test_subtotals_are_found_however_long_the_table():
+    [y] = chosen("Item,y\n" + "a,1\nb,2\nTotal,3\n" * 10_000).ys
+    assert numbers(y) == [1, 2] * 10_000
 
 
 def test_a_group_named_total_is_data():

@@ -1,5 +1,6 @@
 """The `trendlines` command. Each subcommand is a module with a `command`, imported only when it is called."""
 
+import gc
 import os
 from importlib import import_module
 from typing import Any
@@ -58,5 +59,9 @@ def commands() -> None:
 
 def main() -> None:
     prepare_streams()
+    gc.set_threshold(50_000)  # Imports and tables make many objects and little garbage.
     # click would expand the * and ~ of a formula on Windows. Wildcards in paths are expanded by the batch.
-    commands(prog_name="trendlines", windows_expand_args=False)
+    try:
+        commands(prog_name="trendlines", windows_expand_args=False)
+    finally:
+        gc.freeze()  # Spares the collections that Python makes as it exits.

@@ -242,8 +242,8 @@ class _Job:
 
 
 def _check_curve(text: str) -> None:
-    from trendlines.curves.custom import _parsed
+    from trendlines.curves.custom import parse_curve
     from trendlines.curves.named_curves import curve_name
 
     if not curve_name(text):
-        _parsed(text)
+        parse_curve(text)

@@ -6,10 +6,11 @@ either is an error.
 
 import datetime
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +30,7 @@ _GAPS = frozenset(
     | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#nv"}
 )
 _LONGEST_VALUE = 100
+_CELLS_AT_A_TIME = 4096
 _NINES = bytes.maketrans(b"012345678", b"9" * 9)
 # One character for one, so that a shape's places are its text's places.
 _LOOKALIKES = {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)} | {"−": "-", "–": "-", "’": "'"}
@@ -63,45 +65,31 @@ UNSTATED = Spelling()
 class Cells:
     """One column or row of cells, sorted by what they hold. `kinds` has one of BLANK to DATE for each."""
 
-    def __init__(self, shown: np.ndarray, typed: np.ndarray, ids: np.ndarray, forms: list[_Form]) -> None:
+    def __init__(
+        self, shown: np.ndarray, typed: np.ndarray, ids: np.ndarray, forms: list[_Form], kinds: np.ndarray
+    ) -> None:
         self.shown = shown  # As given
         self._typed = typed  # Doubles, or text in plain characters
         self._ids = ids
         self._forms = forms
-        self.kinds: np.ndarray = np.array([form.kind for form in forms], dtype=np.int8)[ids]
+        self.kinds = kinds
 
     @classmethod
     def of(cls, items: Sequence[Any], *, dated: np.ndarray | None = None, system: DateSystem = 1900) -> "Cells":
         """`dated` marks the numbers that are date serials."""
-        shown = np.fromiter(items, dtype=object, count=len(items))
-        typed, ids = shown.copy(), np.zeros(len(items), dtype=np.intp)
-        is_text = np.ones(len(items), dtype=bool)
-        types = set(map(type, items))
-        if types != {str}:
-            if bool in types:
-                typed[:] = [str(item).upper() if type(item) is bool else item for item in items]
-            is_text = np.fromiter((isinstance(item, str) for item in typed), dtype=bool, count=len(items))
-            stored = typed[~is_text]
-            numbers = to_numbers(stored, "cells", system).values
-            is_date = np.zeros(len(stored), dtype=bool) if dated is None else dated[~is_text]
-            if not types <= {str, float, int, bool, type(None)}:
-                is_date = is_date | [_is_moment(item) for item in stored]
-            typed[~is_text], ids[~is_text] = numbers, np.where(np.isnan(numbers), 0, 1 + is_date)
-        forms = list(_STORED_FORMS)
-        if is_text.any():
-            plain, shapes = _shapes(typed[is_text].tolist())
-            numbering = {shape: number for number, shape in enumerate(dict.fromkeys(shapes), len(forms))}
-            ids[is_text] = np.fromiter(map(numbering.__getitem__, shapes), dtype=np.intp, count=len(shapes))
-            forms += map(_form, numbering)
-            if plain:
-                typed[is_text] = np.array(plain, dtype=object)
-        return cls(shown, typed, ids, forms)
+        sorter = CellSorter(len(items))
+        for start in range(0, len(items), _CELLS_AT_A_TIME):
+            part = slice(start, start + _CELLS_AT_A_TIME)
+            sorter.put(start, items[part], None if dated is None else dated[part], system)
+        return sorter.cells(len(items))
 
     def __len__(self) -> int:
         return len(self._ids)
 
     def take(self, positions: np.ndarray | slice) -> "Cells":
-        return Cells(self.shown[positions], self._typed[positions], self._ids[positions], self._forms)
+        shown = self.shown[positions]
+        typed = shown if self._typed is self.shown else self._typed[positions]
+        return Cells(shown, typed, self._ids[positions], self._forms, self.kinds[positions])
 
     @cached_property
     def kind(self) -> int:
@@ -122,15 +110,17 @@ class Cells:
 
     def labels(self, system: DateSystem = 1900) -> list[str | None]:
         """The cells as names: text without its outer spaces, and None for a blank."""
-
-        def label(item: Any, typed: Any, kind: int) -> str | None:
-            if kind == BLANK:
-                return None
-            if isinstance(item, str):
-                return item.strip()
-            return typed if isinstance(typed, str) else date_text(typed, system) if kind == DATE else f"{typed:.15g}"
-
-        return list(map(label, self.shown.tolist(), self._typed.tolist(), self.kinds.tolist()))
+        labels: list[Any] = [item.strip() if isinstance(item, str) else None for item in self.shown]
+        stored = (self._ids < len(_STORED_FORMS)) | (self.kinds == BLANK)
+        if self._typed is not self.shown:
+            stored |= np.array([label is None for label in labels], dtype=bool)
+        for position in np.flatnonzero(stored).tolist():
+            kind, typed = self.kinds[position], self._typed[position]
+            if kind == BLANK or isinstance(typed, str):
+                labels[position] = typed if kind else None
+            else:
+                labels[position] = date_text(typed, system) if kind == DATE else f"{typed:.15g}"
+        return labels
 
     @cached_property
     def decimal(self) -> str | None:
@@ -160,7 +150,7 @@ class Cells:
         self._check_kinds(column)
         decimal = spelling.decimal or self.decimal or self._assumed_decimal(column, usual_decimal)
         order = self._date_order(column, spelling.date_order)
-        for form, positions in self._groups:
+        for form, positions in _in_pieces(self._groups):
             texts, shape = self._typed[positions], form.shape
             if isinstance(shape, NumberShape):
                 if decimal not in shape.marks:
@@ -175,9 +165,10 @@ class Cells:
                 column.values[positions] = 0 if isinstance(texts[0], str) else texts  # The text is an accounting zero.
         for position in np.flatnonzero((self.kinds > TEXT) & ~np.isfinite(column.values))[:1]:
             what = "a date" if self.kinds[position] == DATE else "a number that fits a double"
+            remedy = "Correct the cell"
             if self.kinds[position] == DATE and self._forms[self._ids[position]].shape.orders:
-                what += f" in the column's order, {order}"
-            raise self._error(column, position, f"which is not {what}", "Correct the cell")
+                what, remedy = f"{what} in the column's order, {order}", f"{remedy}, or give --date-order"
+            raise self._error(column, position, f"which is not {what}", remedy)
         return column
 
     @cached_property
@@ -235,10 +226,14 @@ class Cells:
 
     def _date_order(self, column: Column, stated: DateOrder | None) -> DateOrder:
         groups = [
-            (form.shape, at) for form, at in self._groups if isinstance(form.shape, DateShape) and form.shape.orders
+            (form.shape, at)
+            for form, at in _in_pieces(self._groups)
+            if isinstance(form.shape, DateShape) and form.shape.orders
         ]
         if stated or not groups:
             return stated or "dmy"
+        if all(shape.dotted for shape, _ in groups):
+            return "dmy"  # No country puts the month first with dots.
         positions = np.concatenate([at for _, at in groups])
         readings = {
             order: np.concatenate([shape.read(self._typed[at], order) for shape, at in groups])
@@ -246,10 +241,10 @@ class Cells:
         }
         failures = {order: np.count_nonzero(np.isnat(dates)) for order, dates in readings.items()}
         best, *rivals = (order for order in readings if failures[order] == min(failures.values()))
-        # The month never comes first with dots, and a two-digit year seldom does without hyphens.
+        # A two-digit year seldom comes first without hyphens.
         if "-" not in self._typed[positions[0]]:
             rivals = [order for order in rivals if order != "ymd"]
-        if failures[best] or (best == "dmy" and all(shape.dotted for shape, _ in groups)):
+        if failures[best]:
             return best
         for rival in rivals:
             for place in np.flatnonzero(readings[best] != readings[rival])[:1]:
@@ -262,6 +257,49 @@ class Cells:
         return TrendlinesError(
             column.locate(position), f"is {quoted(str(self.shown[position]).strip())}, {cause}", remedy
         )
+
+
+class CellSorter:
+    """Builds `Cells` from pieces, each sorted while it is still in the processor's cache. Cells not put are None."""
+
+    def __init__(self, capacity: int) -> None:
+        self._shown = np.empty(capacity, dtype=object)
+        self._ids = np.zeros(capacity, dtype=np.int32)
+        self._retyped: list[tuple[np.ndarray, Any]] = []
+        self._numbering: dict[bytes, int] = defaultdict(count(len(_STORED_FORMS)).__next__)
+
+    def put(self, start: int, items: Sequence[Any], dated: np.ndarray | None = None, system: DateSystem = 1900) -> None:
+        places = np.arange(start, start + len(items))
+        self._shown[start : start + len(items)] = shown = np.fromiter(items, dtype=object, count=len(items))
+        types = set(map(type, items))
+        if types != {str}:
+            is_text = np.zeros(len(items), dtype=bool)
+            if not types <= {float, int, type(None)}:
+                is_text[:] = [isinstance(item, (str, bool)) for item in items]
+            stored, numbers = shown[~is_text], to_numbers(shown[~is_text], "cells", system).values
+            is_date = np.zeros(len(stored), dtype=bool) if dated is None else dated[~is_text]
+            if not types <= {str, float, int, bool, type(None)}:
+                is_date = is_date | np.array([_is_moment(item) for item in stored], dtype=bool)
+                self._retyped.append((places[~is_text], numbers))
+            self._ids[places[~is_text]] = np.where(np.isnan(numbers), 0, 1 + is_date)
+            places, items = (
+                places[is_text],
+                [str(item).upper() if type(item) is bool else item for item in shown[is_text]],
+            )
+        if len(items):
+            plain, shapes = _shapes(items)
+            self._ids[places] = list(map(self._numbering.__getitem__, shapes))
+            if plain or bool in types:
+                self._retyped.append((places, np.array(plain or items, dtype=object)))
+
+    def cells(self, length: int) -> Cells:
+        shown = typed = self._shown[:length]
+        if self._retyped:
+            typed = shown.copy()
+            for places, items in self._retyped:
+                typed[places] = items
+        ids, forms = self._ids[:length], [*_STORED_FORMS, *map(_form, self._numbering)]
+        return Cells(shown, typed, ids, forms, np.array([form.kind for form in forms], dtype=np.int8)[ids])
 
 
 def read_column(
@@ -281,11 +319,17 @@ def kind_of(text: str) -> int:
     return _form(_shapes([text])[1][0]).kind
 
 
+def _in_pieces(groups: list[tuple[_Form, np.ndarray]]) -> Iterator[tuple[_Form, np.ndarray]]:
+    for form, positions in groups:
+        for start in range(0, len(positions), _CELLS_AT_A_TIME):
+            yield form, positions[start : start + _CELLS_AT_A_TIME]
+
+
 def _is_moment(item: Any) -> bool:
     return (isinstance(item, (datetime.date, np.datetime64)) or hasattr(item, "to_timestamp")) and not is_missing(item)
 
 
-def _shapes(texts: list[str]) -> tuple[list[str] | None, list[bytes]]:
+def _shapes(texts: Sequence[str]) -> tuple[list[str] | None, list[bytes]]:
     """The texts in plain characters, if they are not so already, and their shapes. Whole-column calls keep it quick."""
     given = joined = "\0".join(texts)
     if joined.count("\0") >= len(texts):

@@ -14,11 +14,11 @@ _AVERAGE = r"average|avg|mean|median|mittelwert|moyenne"
 _STATISTIC = (
     r"min(?:imum)?|max(?:imum)?|count|n|s\.?d|std?\.? ?dev\w*|std|standard \w+|sem?|cv|slope|intercept|r2|r²|rsq"
 )
-_SUMMARY = re.compile(rf"(?:.*\W)?(?:{_TOTAL}|{_AVERAGE})(?:\W.*)?", re.IGNORECASE)
+_SUMMARY = re.compile(rf"(?:.*\W)?(?:{_TOTAL}|{_AVERAGE})(?:\W.*)?|all|overall|ytd", re.IGNORECASE)
+_SUBTOTAL = re.compile(rf"\b(?:{_TOTAL})\b", re.IGNORECASE)
 _ANY_STATISTIC = re.compile(rf"{_SUMMARY.pattern}|(?:{_STATISTIC})\W*|.*:", re.IGNORECASE)
 _LONGEST_FOOTER = 50
 _MOST_ODD_ROWS = 20_000
-_FEWEST_TO_ADD = 3
 
 
 class Body(NamedTuple):
@@ -82,11 +82,16 @@ class _Rows:
         """Places of rows such as "Q1 total" in a column of names, where the rows above do add up to them."""
         if self.key == 0 or self.block.kinds[self.key, rows[0]] == DATE:
             return []
-        names = self.block.grid.columns[self.block.columns[0]].shown[rows[:_MOST_ODD_ROWS]].tolist()
-        totals = {name for name in set(names) if isinstance(name, str) and _SUMMARY.fullmatch(name[:100].strip())}
-        places = [place for place, name in enumerate(names) if name in totals]
-        starts = [0, *(place + 1 for place in places)]
-        return [end for start, end in zip(starts, places, strict=False) if self.adds_up(rows[start:end], rows[end], 2)]
+        names = self.block.grid.columns[self.block.columns[0]].shown[rows].tolist()
+        totals = {name for name in set(names) if isinstance(name, str) and _SUBTOTAL.search(name[:100])}
+        ends = np.flatnonzero([name in totals for name in names]) if totals else np.empty(0, int)
+        adds_up = np.diff(ends, prepend=-1) > 2
+        for column in np.flatnonzero(self.value_columns).tolist() if adds_up.any() else ():
+            values = self.numbers(column, rows[: ends[-1] + 1])
+            with np.errstate(all="ignore"):
+                with_total = np.add.reduceat(np.nan_to_num(values), np.append(0, ends[:-1] + 1))
+                adds_up &= ~self.block.values[column, rows[ends]] | np.isclose(with_total, 2 * values[ends], 1e-9, 0)
+        return ends[adds_up & self.block.has_value[rows[ends]]].tolist()
 
     def footer_start(self, rows: np.ndarray, keep: np.ndarray) -> int:
         """The place after the last row of data."""
@@ -112,36 +117,39 @@ class _Rows:
         if block.texts[self.key, row]:
             return bool(apart and not any(map(str.isdigit, label)))
         earlier = [self.label(other) for other in recent] if label else []
-        if label and label not in earlier:
+        usual = 2 * sum(1 for other in earlier if _SUMMARY.fullmatch(other)) >= len(earlier)
+        if label and label not in earlier and not usual:
             follows_total = any(_SUMMARY.fullmatch(self.label(other)) for other in rows[first:place][-8:])
-            if _SUMMARY.fullmatch(label) and 2 * sum(1 for other in earlier if _SUMMARY.fullmatch(other)) < len(
-                earlier
-            ):
+            if _SUMMARY.fullmatch(label):
                 return True
             if (apart or follows_total) and _ANY_STATISTIC.fullmatch(label):
                 return True
         # A total without a label. One column alone may double by chance, as in 1, 1, 2, 4.
         unnamed = block.kinds[0, row] == BLANK and (block.kinds[0, recent] != BLANK).all()
-        return bool(unnamed or apart or block.values[:, row].sum() > 1) and self.adds_up(
-            above, row, _FEWEST_TO_ADD + (not unnamed)
-        )
+        is_likely = unnamed or apart or block.values[:, row].sum() > 1
+        return bool(is_likely) and self.adds_up(above, row, 3 if unnamed else 4)
 
     def adds_up(self, above: np.ndarray, row: int, fewest: int) -> bool:
         """Whether every value of a row is the sum of those above it."""
-        grid, block = self.block.grid, self.block
+        block = self.block
         columns = np.flatnonzero(block.values[:, row] & self.value_columns)
         if len(above) < fewest or not len(columns) or (block.kinds[columns, row] == DATE).any():
             return False
         # The last rows alone usually show that it is no sum, which saves reading a long column twice.
         for rows in (above[-_LONGEST_FOOTER:], above):
-            for column in columns:
-                cells = grid.columns[block.columns[column]].take(np.append(rows, row))
-                try:
-                    values = cells.to_column("", spelling=grid.spelling, usual_decimal=grid.usual_decimal).values
-                except TrendlinesError:
-                    return False
+            for column in columns.tolist():
+                values = self.numbers(column, np.append(rows, row))
                 with np.errstate(all="ignore"):
                     share = np.nansum(values[:-1]) / values[-1]
                 if not (abs(share - 1) < 1e-9 if len(rows) == len(above) else share < 1 + 1e-9):
                     return False
         return True
+
+    def numbers(self, column: int, rows: np.ndarray) -> np.ndarray:
+        """All NaN if any cell is unreadable, which is for whoever chooses the column to report."""
+        grid = self.block.grid
+        cells = grid.columns[self.block.columns[column]].take(rows)
+        try:
+            return cells.to_column("", spelling=grid.spelling, usual_decimal=grid.usual_decimal).values
+        except TrendlinesError:
+            return np.full(len(rows), np.nan)

@@ -12,7 +12,7 @@ from trendlines.core.text import counted, printable, quoted
 from trendlines.core.values import BLANK, TEXT
 from trendlines.tables.files import Sheets
 from trendlines.tables.grid import Field, Grid, hidden_note
-from trendlines.tables.table import DataTable, find_tables, is_clear
+from trendlines.tables.table import DataTable, find_tables, is_clear, listed
 from trendlines.xlsx.references import LAST_COLUMN, LAST_ROW, Area, column_letters, parse_area
 
 _ASK = "Name the columns with --x and --y, or give them as ranges such as --x A2:A20 --y B2:B20"
@@ -55,12 +55,13 @@ def choose_table(sheets: Sheets, *, sheet: str | None = None, names: Sequence[st
     top = max(map(_rank, holding))
     best = [table for table in holding if _rank(table) == top]
     if len(best) > 1:
-        areas = ", ".join(table.area for table in best[:4]) + (", ..." if len(best) > 4 else "")
+        areas = listed([table.area for table in best])
         remedy = f"Choose one with --sheet. Or {_ASK[0].lower()}{_ASK[1:]}" if best[0].sheet != best[-1].sheet else _ASK
         raise NoClearTable(sheets.name, f"has {counted(len(best), 'table')} ({areas})", remedy)
     if best[0].fault:
         raise best[0].fault
-    return best[0]
+    lesser = [table.area for table in holding if table is not best[0] and is_clear(table)]
+    return replace(best[0], others=tuple(lesser))
 
 
 def choose_series(
@@ -128,6 +129,11 @@ def _select(
     taken = {field.ref for field in (x_field, by_field, weights_field, *y_fields) if field is not None}
     free = [field for field in fields if field.ref not in taken and not field.is_hidden.all()]
     values = [field for field in free if field.has_values]
+    fullest = max(map(_value_count, [*values, *y_fields]), default=0)
+    # A number or two beside a table is a remark, such as a slope that someone worked out.
+    values = [field for field in values if field.header or _value_count(field) > min(2, fullest // 2)]
+    if not ys:
+        findings = [*findings, *filter(None, map(_doubtful_text, free))]
     if len(values) + len(y_fields) > 2 and values and _is_row_number(values[0]):
         del values[0]
     if x_field is None and values and (y_fields or len(values) > 1) and not _has_text_axis(fields):
@@ -138,12 +144,29 @@ def _select(
     if not y_fields:
         raise NoClearTable(file, "has no column of numbers to fit", _ASK)
     if x_field is None:
-        findings = [*findings, note("index-x", "There is no column of numbers or dates for x, so x is 1, 2, 3, ...")]
+        labels = next(
+            (f"{quoted(field.name)} holds text, and there" for field in free if field.kind == "text"), "There"
+        )
+        findings = [
+            *findings,
+            note("index-x", f"{labels} is no column of numbers or dates for x, so x is 1, 2, 3, ..."),
+        ]
     elif x_field.kind == "text":
         first = int(np.argmax(x_field.cells.kinds == TEXT))
         message = f"{x_field.locate(first)} is the text {quoted(x_field.cells.shown[first])}, so x is 1, 2, 3, ..."
         findings = [*findings, warning("text-x", f"{message} To fit on other values, give numbers or dates as x.")]
     return Selection(x_field, tuple(y_fields), by_field, tuple(findings), weights_field)
+
+
+def _value_count(field: Field) -> int:
+    return int(np.count_nonzero(field.cells.kinds > TEXT))
+
+
+def _doubtful_text(field: Field) -> Finding | None:
+    """For a column that is passed over as text, though much of it looks like numbers."""
+    if field.kind != "text" or 3 * _value_count(field) < len(field):
+        return None
+    return note("skipped-column", f"{quoted(field.name)} is not fitted, as it holds mostly text or mixed units.")
 
 
 def _is_row_number(field: Field) -> bool:

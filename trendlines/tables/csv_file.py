@@ -10,14 +10,14 @@ import numpy as np
 
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.text import quoted
-from trendlines.core.values import MEASURE, NUMBER, UNSTATED, Cells, Spelling, kind_of
+from trendlines.core.values import MEASURE, NUMBER, UNSTATED, CellSorter, Spelling, kind_of
 from trendlines.tables.grid import Grid
 
 MAX_BYTES = 500 << 20
 MAX_COLUMNS, MAX_CELLS = 16_384, 50_000_000
 _DELIMITERS = "\t;|,"
 _SAMPLE_CHARACTERS, _SAMPLE_ROWS = 65_536, 300
-_ROWS_AT_A_TIME = 256  # Few enough that rows die young, and the garbage collector never walks them twice.
+_ROWS_AT_A_TIME = 512  # Few enough that rows die young, and the garbage collector never walks them twice.
 _EXCEL_SEPARATOR = re.compile(r'"?sep=(.)"?[ \t]*\r?(?:\n|(?<=\r))', re.IGNORECASE)
 _ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 cp1250 cp1251 cp932 cp949 gb18030".split()  # noqa: SIM905
 _ENOUGH_WORDS = 0.02  # Below this confidence the detector has seen only signs, such as £ and °.
@@ -31,18 +31,20 @@ def csv_grid(data: bytes, name: str, *, encoding: str | None = None, spelling: S
         text, delimiter = text[stated.end() :], stated[1]
     else:
         delimiter = _find_delimiter(text[:_SAMPLE_CHARACTERS])
-    _check_size(name, 1, text.count(delimiter) + text.count("\n"))
-    columns: list[list[str | None]] = []
+    lines = text.count("\n") + text.count("\r") - text.count("\r\n") + 1
+    _check_size(name, 1, text.count(delimiter) + lines)
+    # Without `strict` a quote that is never closed swallows the rest of the file.
+    reader = _reader(text, delimiter, strict=text.count('"') % 2 == 1)
+    columns: list[CellSorter] = []
     count = 0
-    rows = _checked_rows(text, delimiter)
-    while batch := list(islice(rows, _ROWS_AT_A_TIME)):
-        width = max(len(columns), *map(len, batch))
-        _check_size(name, width, width * (count + len(batch)))
-        columns += [[None] * count for _ in range(width - len(columns))]
-        for column, cells in zip_longest(columns, zip_longest(*batch), fillvalue=(None,) * len(batch)):
-            column.extend(cells)  # type: ignore[union-attr]
+    while batch := _next_rows(reader):
+        width = max(map(len, batch))
+        _check_size(name, width, width * lines)
+        columns += [CellSorter(lines + 1) for _ in range(width - len(columns))]
+        for column, cells in zip(columns, zip_longest(*batch), strict=False):
+            column.put(count, cells)
         count += len(batch)
-    typed = {number: Cells.of([*column, ""]) for number, column in enumerate(columns, 1)}
+    typed = {number: column.cells(count + 1) for number, column in enumerate(columns, 1)}
     return Grid(None, np.arange(1, count + 1), typed, spelling, delimiter=delimiter)
 
 
@@ -66,19 +68,16 @@ def _decode(data: bytes, name: str, encoding: str | None) -> str:
 
 
 def _reader(text: str, delimiter: str, *, strict: bool) -> Iterator[list[str]]:
-    lines = io.TextIOWrapper(
-        io.BytesIO(text.encode(errors="replace")), "utf-8", newline=""
-    )  # StringIO is 4 times the size.
+    # A StringIO would take four bytes a character.
+    lines = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8", newline="")
     if delimiter == " ":
         return (line.split() for line in lines)
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def _checked_rows(text: str, delimiter: str) -> Iterator[list[str]]:
-    # Without `strict` a quote that is never closed swallows the rest of the file.
-    reader = _reader(text, delimiter, strict=text.count('"') % 2 == 1)
+def _next_rows(reader: Iterator[list[str]]) -> list[list[str]]:
     try:
-        yield from reader
+        return list(islice(reader, _ROWS_AT_A_TIME))
     except csv.Error:
         where = f"Line {getattr(reader, 'line_num', 0)}"
         cause = "ends inside a quoted field, or has a field that is too long"

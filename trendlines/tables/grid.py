@@ -30,6 +30,10 @@ class Grid:
 
     def cells(self, rows: np.ndarray, columns: np.ndarray) -> Cells:
         """Some rows of one column, or some columns of one row."""
+        first = int(np.searchsorted(self.rows, rows[0])) if len(rows) else 0
+        run = slice(first, first + len(rows))
+        if len(columns) == 1 and int(columns[0]) in self.columns and np.array_equal(self.rows[run], rows):
+            return self.columns[int(columns[0])].take(run)  # A view, where a list of positions would copy.
         positions = np.minimum(np.searchsorted(self.rows, rows), len(self.rows) - 1)
         positions = np.where(self.rows[positions] == rows, positions, -1) if len(self.rows) else positions
         if len(columns) == 1 and int(columns[0]) in self.columns:
@@ -40,7 +44,9 @@ class Grid:
 
     def label(self, position: int, column: int) -> str:
         """One cell as a name, on one line. `position` indexes `rows`."""
-        text = self.columns[column].take(slice(position, position + 1)).labels(self.system)[0]
+        text = self.columns[column].shown[position]
+        if not isinstance(text, str):
+            [text] = self.columns[column].take(slice(position, position + 1)).labels(self.system)
         return " ".join((text or "").split())
 
     def label_at(self, row: int, column: int) -> str:

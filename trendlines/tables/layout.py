@@ -66,10 +66,12 @@ class Block:
         words = self.is_words[rows]
         run_starts = np.flatnonzero(self.after_gap[rows] | ~np.append(False, words[:-1]))
         first_of_run = run_starts[np.searchsorted(run_starts, np.arange(len(rows)), side="right") - 1]
+        values_before = np.append(0, np.cumsum(self.has_value[rows]))
         for place in self._possible_headers():
             # Headers further down stand apart. A row of words in the midst of data is bad data.
             apart = self.after_gap[rows[first_of_run[place]]]
-            if not apart and place - start > _LONGEST_PREAMBLE and self.has_value[rows[start:place]].any():
+            follows_values = values_before[place] > values_before[start]
+            if follows_values and place - start > _LONGEST_PREAMBLE and not (apart and words[place]):
                 continue
             row, below = rows[place], rows[place + 1 : place + 1 + _ROWS_THAT_TELL]
             below = below[self.has_value[below]]
@@ -77,7 +79,7 @@ class Block:
             if not len(below) or not (self._extends_header if follows_header else self._is_header)(row, below):
                 continue
             above = rows[start:place]
-            if self.has_value[above].any():
+            if follows_values:
                 if not (apart and words[place]) and not self._is_preamble(Section(header, above), row, below):
                     continue
                 yield Section(header, rows[start : first_of_run[place]])

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -33,6 +33,7 @@ class DataTable:
     grid: Grid
     fields: tuple[Field, ...]
     left_out: tuple[int, ...] = ()  # Rows with numbers that are no data, such as totals
+    others: tuple[str, ...] = ()  # Areas of the lesser tables that this one was preferred to
     hidden: int = 0  # How many rows are left out for being hidden
     down: "DataTable | None" = None  # For a table read across, the same cells read down
     fault: TrendlinesError | None = None  # Why the table cannot be trusted, which matters only once it is chosen
@@ -89,14 +90,20 @@ class DataTable:
 
     @property
     def findings(self) -> list[Finding]:
-        if not self.left_out:
-            return hidden_note(self.hidden)
-        rows = ", ".join(map(str, self.left_out[:5])) + (", ..." if len(self.left_out) > 5 else "")
-        subject = f"Row {rows} is" if len(self.left_out) == 1 else f"Rows {rows} are"
-        return [
-            note("skipped-points", f"{subject} left out, as totals or notes. To fit them too, give y as a range."),
-            *hidden_note(self.hidden),
-        ]
+        findings = hidden_note(self.hidden)
+        if self.left_out:
+            subject = f"{'Row' if len(self.left_out) == 1 else 'Rows'} {listed(self.left_out)}"
+            findings.append(
+                note("skipped-points", f"Left out as totals or notes: {subject}. A range as y includes every row.")
+            )
+        if self.others:
+            message = f"The table is {self.area}. There are numbers in {listed(self.others)} too; a range chooses them."
+            findings.append(note("other-tables", message))
+        return findings
+
+
+def listed(items: Sequence[object]) -> str:
+    return ", ".join(map(str, items[:4])) + (", ..." if len(items) > 4 else "")
 
 
 def folded(name: str) -> str:
@@ -206,22 +213,37 @@ def _read_across(block: Block, section: Section, down: DataTable) -> list[DataTa
 
 def _with_neighbours(grid: Grid, tables: list[DataTable]) -> list[DataTable]:
     """Join what only an empty column parts: lone columns of values, or of names, on a table's own rows."""
-    joined: list[DataTable] = []
-    by_rows: dict[tuple[int, int], int] = {}
+    groups: list[list[DataTable]] = []
+    by_top: dict[int, list[DataTable]] = {}
     for table in tables:
         first = table.fields[0]
-        place = None if first.across else by_rows.get((int(first.rows[0]), int(first.rows[-1])))
-        if place is not None and min(len(table.value_fields), len(joined[place].value_fields)) < 2:
-            left = joined[place]
-            rows = np.union1d(left.fields[0].rows, first.rows)
-            joined[place] = replace(left, fields=_distinct([replace(field, rows=rows) for field in (*left, *table)]))
+        top = (first.header or first.place(0))[0]
+        group = None if first.across else by_top.get(top)
+        if group and _belong_together(group[0], table):
+            group.append(table)
         else:
+            groups.append([table])
             if not first.across:
-                by_rows[int(first.rows[0]), int(first.rows[-1])] = len(joined)
-            joined.append(table)
+                by_top[top] = groups[-1]
+    joined = list(map(_joined, groups))
     if len(joined) == 1 and not joined[0].fields[0].across:
         return [_with_names_apart(grid, joined[0])]
     return joined
+
+
+def _belong_together(left: DataTable, right: DataTable) -> bool:
+    """Two that each have an x and a y are two tables, and so are two of very different lengths."""
+    shorter, longer = sorted((len(left), len(right)))
+    return 2 * shorter > longer and min(len(left.value_fields), len(right.value_fields)) < 2
+
+
+def _joined(tables: list[DataTable]) -> DataTable:
+    if len(tables) == 1:
+        return tables[0]
+    left_out = {row for table in tables for row in table.left_out}
+    rows = np.setdiff1d(np.concatenate([table.fields[0].rows for table in tables]), list(left_out))
+    fields = _distinct([replace(field, rows=rows) for table in tables for field in table])
+    return replace(tables[0], fields=fields, left_out=tuple(sorted(left_out))) if len(rows) else tables[0]
 
 
 def _with_names_apart(grid: Grid, table: DataTable) -> DataTable:
@@ -235,11 +257,7 @@ def _with_names_apart(grid: Grid, table: DataTable) -> DataTable:
         field = Field(name, grid, first.rows, np.array([column]), (header_row, column))
         if name and 2 * np.count_nonzero(field.cells.kinds == TEXT) > len(field):
             fields.append(field)
-    return (
-        replace(table, fields=_distinct(sorted(fields, key=lambda field: field.columns[0])))
-        if len(fields) > len(used)
-        else table
-    )
+    return replace(table, fields=_distinct(sorted(fields, key=lambda field: field.columns[0])))
 
 
 def is_clear(table: DataTable) -> bool:
