@@ -127,3 +127,12 @@ def test_solve_does_not_cross_a_pole():
 def test_a_fit_that_fails_is_an_error(function, start, message):
     with pytest.raises(tl.TrendlinesError, match=message):
         tl.fit_curve(X, X**2, function, start)
+
+
+@pytest.mark.parametrize("centre", [0, 45000, 1.7e9])
+@pytest.mark.parametrize("function", ["h*exp(-((x - c)/w)^2)", lambda x, h, c, w: h * math.exp(-(((x - c) / w) ** 2))])
+def test_a_narrow_peak_far_from_zero(function, centre):
+    y = 3 * np.exp(-(((X - 6) / 2) ** 2)) + NOISE
+    expected, _ = optimize.curve_fit(lambda x, h, c, w: h * np.exp(-(((x - c) / w) ** 2)), X, y, [3, 6, 2])
+    curve = tl.fit_curve(X + centre, y, function, [2, centre + 5, 3])
+    assert_allclose(curve.parameters - [0, centre, 0], expected, rtol=1e-6)

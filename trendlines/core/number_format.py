@@ -1,5 +1,6 @@
 """Numbers as a chart label prints them under an Excel number format."""
 
+import math
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
@@ -40,17 +41,19 @@ class _Pattern(NamedTuple):
 def format_number(
     value: float | Decimal, number_format: str = "General", decimal: str = ".", width: int = GENERAL_WIDTH
 ) -> Printed:
-    """A finite number in the format's first section. `width` is the room that General has, without the sign."""
+    """A number in the format's first section. `width` is the room that General has, without the sign."""
     if not isinstance(number_format, str):
         raise TrendlinesError("number_format", f"is {quoted(number_format)}", 'Give text such as "0.0000"')
     if decimal not in (".", ","):
         raise TrendlinesError("decimal", f"is {quoted(decimal)}", 'Use "." or ","')
-    return _printed(value, number_format, decimal, width)
+    return _printed(value if isinstance(value, Decimal) else float(value), number_format, decimal, width)
 
 
 @lru_cache(maxsize=256)  # A label is printed for its text, for its findings and for its record.
 def _printed(value: float | Decimal, number_format: str, decimal: str, width: int) -> Printed:
     pattern = _parse(number_format)
+    if not Decimal(value).is_finite():
+        return Printed("#NUM!", math.nan)
     size = Decimal(f"{value:.14e}").copy_abs().scaleb(2 * pattern.percents, _ARITHMETIC)  # Excel keeps 15 digits.
     text, shown = _patterned(size, pattern.digits) if pattern.digits else _general(size, width)
     if decimal == ",":

@@ -112,7 +112,8 @@ def _polynomials(layout: Layout, u: np.ndarray, v: np.ndarray, degree: int, inte
     for i, j in zip(*np.triu_indices(len(rows)), strict=True):
         normal[:, i, j] = normal[:, j, i] = layout.dot(rows[i], rows[j])
     moments = np.column_stack([layout.dot(row, dv) for row in rows])
-    solvable = np.linalg.det(normal / normal.diagonal(0, 1, 2)[..., None]) > 1e-30
+    norms = np.sqrt(normal.diagonal(0, 1, 2))
+    solvable = np.linalg.det(normal / (norms[..., None] * norms[:, None])) > 1e-30
     normal[~solvable] = np.eye(len(rows))
     solved, _, _, inflation = solve_normal(normal, moments)
     reliable = solvable & (inflation > 0) & (inflation < _MOST_INFLATION) & v_varies

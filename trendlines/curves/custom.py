@@ -87,8 +87,9 @@ class CustomCurve(Curve):
         return self.n - self.parameters.size
 
     @lazy
+    @np.errstate(all="ignore")
     def std_errors(self) -> np.ndarray:
-        return read_only(self.sigma * np.linalg.norm(self._covariance_root, axis=0))
+        return read_only(self.sigma * np.hypot.reduce(self._covariance_root, initial=0))
 
     @lazy
     def r_squared(self) -> float:
@@ -130,7 +131,10 @@ class CustomCurve(Curve):
     def slope_at(self, x: np.ndarray) -> np.ndarray:
         span = self.x_range[1] - self.x_range[0]
         sizes = np.where(x == 0, span, np.minimum(np.abs(x), span))
-        return marquardt.derivative(self.scaled_at, x, sizes, analytic=False) / sizes
+        known = np.isfinite(x)
+        slopes = np.full(x.shape, np.nan)
+        slopes[known] = marquardt.derivative(self.scaled_at, x[known], sizes[known], analytic=False) / sizes[known]
+        return slopes
 
     def crossings(self, scaled_y: np.ndarray) -> np.ndarray:
         return function_crossings(self.scaled_at, self.points.x, scaled_y)
@@ -185,6 +189,10 @@ def fit_curve(
         why = "" if optimum.determined else ", where the data cannot tell the parameters apart"
         remedy = "Give starting values nearer the answer, cover more of the curve, or choose a simpler one"
         raise TrendlinesError(f"The fit to {y_column.name}", f"did not converge: it stopped at {reached}{why}", remedy)
+    for term, value in zip(terms, optimum.parameters, strict=True):
+        if name and term in named_curves.ABOVE_ZERO and value <= 0:
+            cause = f"did not converge to a {name} curve: {term} would be {value:.4g}"
+            raise TrendlinesError(f"The fit to {y_column.name}", cause, "Choose another, as y does not level off")
     return CustomCurve(name or "custom", terms, points, model, optimum)
 
 

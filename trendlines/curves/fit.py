@@ -101,7 +101,11 @@ def _require_solution(solution: Solution | None, x: Column, y: Column, points: P
     if solution is None and points.x.min() == points.x.max():
         cause = f"is {points.x[0]:g} at every point, so no trendline exists"
         raise TrendlinesError(x.name, cause, "Give at least two different x values")
-    if solution is None or not all(map(math.isfinite, solution.nested)) or not np.isfinite(solution.norms).all():
+    if (
+        solution is None
+        or not all(map(math.isfinite, solution.nested))
+        or not all(0 < norm < math.inf for norm in solution.norms)
+    ):
         cause = f"and {y.name} are too large, too small or too bunched for this curve's numbers to fit a double"
         raise TrendlinesError(x.name, cause, "Change their units, or lower the order")
     return solution

@@ -11,6 +11,7 @@ from trendlines.core.errors import TrendlinesError, choose_from
 from trendlines.core.text import quoted
 
 HIGHEST_ORDER = 20
+LARGEST_VALUE = 1e300  # Leaves room to add and subtract.
 
 
 class Family(NamedTuple):
@@ -131,7 +132,7 @@ def _intercept(value: Any, kind: str) -> float:
         number = math.nan if isinstance(value, (bool, np.bool_, str)) else float(value)
     except (TypeError, ValueError, OverflowError):
         number = math.nan
-    if not math.isfinite(number):
+    if not abs(number) <= LARGEST_VALUE:
         raise TrendlinesError("intercept", f"is {quoted(value)}", "Give the y at x = 0, such as 0, or leave it out")
     if kind == "exponential" and number <= 0:
         cause = f"is {number:g}, but an exponential trendline stays above 0"

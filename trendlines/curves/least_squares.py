@@ -144,7 +144,7 @@ def solve_carefully(
     return scaled._replace(
         nodes=[node * u_unit for node in nodes],
         nested=np.ldexp(scaled.nested, math.frexp(v_unit)[1] - 1 - shifts).tolist(),
-        norms=np.ldexp(scaled.norms, shifts[-len(scaled.norms) :]) * math.sqrt(w_unit),
+        norms=(np.ldexp(scaled.norms, shifts[-len(scaled.norms) :]) * math.sqrt(w_unit)).tolist(),
     )
 
 

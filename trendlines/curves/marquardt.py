@@ -33,18 +33,28 @@ def derivative(function: Vector, at: np.ndarray, direction: np.ndarray, analytic
     def difference(step: float) -> np.ndarray:
         return (function(at + step * direction) - function(at - step * direction)) / (2 * step)
 
-    return (4 * difference(2**-15) - difference(2**-14)) / 3
+    # A parameter such as the date of a peak is large beside the distance over which it matters.
+    for step in 2.0 ** -np.arange(15, 46, 5):
+        fine, coarse = difference(step), difference(2 * step)
+        if np.abs(fine - coarse).max(initial=0) < 1e-4 * np.abs(fine).max(initial=0):
+            return (4 * fine - coarse) / 3
+    return difference(2**-15)
 
 
 def jacobian(function: Vector, at: np.ndarray, analytic: bool, typical: np.ndarray) -> np.ndarray:
     """A row for each parameter. `typical` sizes keep the step from vanishing where a parameter is near 0."""
-    sizes = np.maximum(np.abs(at), 1e-3 * typical)
+    sizes = _powers_of_two(np.maximum(np.abs(at), 1e-3 * typical))
     return np.array([derivative(function, at, move, analytic) for move in np.diag(sizes)]) / sizes[:, None]
+
+
+def _powers_of_two(sizes: np.ndarray) -> np.ndarray:
+    """Steps that can be added without rounding."""
+    return np.ldexp(0.5, np.frexp(sizes)[1])
 
 
 def is_analytic(function: Vector, at: np.ndarray) -> bool:
     """Whether the function carries imaginary parts through. One that uses abs or math.exp does not."""
-    moves = np.diag(np.where(at == 0, 1e-3, at))
+    moves = np.diag(_powers_of_two(np.where(at == 0, 1e-3, at)))
     try:
         with warnings.catch_warnings(action="error"):
             pairs = [[derivative(function, at, move, analytic) for analytic in (True, False)] for move in moves]
@@ -119,6 +129,6 @@ def _polish(function: Vector, target: np.ndarray, at: np.ndarray, slopes: Vector
         if singular[-1] < _SMALLEST_SINGULAR_VALUE or not felt.all():
             return best if best.converged else best._replace(determined=False)
         root = right / singular[:, None] / norms
-        best = Optimum(at, misfit, least <= 1e-6 * misfit + floor, True, root)
+        best = Optimum(at, misfit, least <= 1e-6 * misfit + floor + 1e-15 * norms @ np.abs(at), True, root)
         at = at + reducible @ root
     return best

@@ -29,7 +29,7 @@ def _either_sign(low: float, high: float, count: int) -> np.ndarray:
 
 def _levels(x: np.ndarray) -> np.ndarray:
     positive = x[x > 0]
-    return np.geomspace(positive.min() / 10, positive.max() * 10, 30)
+    return np.exp(np.linspace(np.log(positive.min()) - 2, np.log(positive.max()) + 2, 30))
 
 
 def _logistic(x: np.ndarray) -> Grid:
@@ -49,6 +49,7 @@ NAMED_CURVES = {
     "exponential": NamedCurve("a*exp(b*x)", _rates),
     "power": NamedCurve("a*x^b", lambda x: {"b": _either_sign(0.02, 20, 40)}, needs_x_from_zero=True),
 }
+ABOVE_ZERO = ("ec50", "km", "k")
 _SPELLINGS = {"exp": "exponential", "exp_offset": "exponential_offset", "four_parameter_logistic": "4pl"}
 
 

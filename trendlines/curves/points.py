@@ -9,6 +9,7 @@ from trendlines.core.dates import DateSystem
 from trendlines.core.errors import TrendlinesError, choose_from
 from trendlines.core.findings import Finding, note
 from trendlines.core.text import counted, quoted
+from trendlines.curves.kinds import LARGEST_VALUE
 
 WEIGHT_POWERS = {"1/x": 1, "1/x^2": 2}
 _CELLS_NAMED = 5
@@ -73,7 +74,8 @@ def skipped_points(x: Column, y: Column, kept: np.ndarray) -> tuple[Finding, ...
 
 
 def require_finite(column: Column, among: np.ndarray | bool = True) -> None:
-    refuse_first(column, np.isinf(column.values) & among, "which cannot be fitted", "Correct it, or leave it blank")
+    too_large = (np.abs(column.values) > LARGEST_VALUE) & among
+    refuse_first(column, too_large, "which is too large to be fitted", "Correct it, or leave it blank")
 
 
 def require_positive(column: Column, among: np.ndarray | bool, kind: str) -> None:
@@ -96,9 +98,13 @@ def _weights(weights: Any, x: Column, kept: np.ndarray) -> tuple[str, np.ndarray
             raise TrendlinesError(quoted(weights), "is not a weighting", choose_from(weights, WEIGHT_POWERS))
         remedy = "Leave the blank standard out, or give the weights as numbers"
         refuse_first(x, (x.values <= 0) & kept, f"but {name} weights need x above 0", remedy)
-        return name, x.values[kept] ** -WEIGHT_POWERS[name]
+        values = x.values ** -WEIGHT_POWERS[name]
+        refuse_first(
+            x, ((values == 0) | np.isinf(values)) & kept, "whose weight does not fit a double", "Change x's units"
+        )
+        return name, values[kept]
     given = to_column(weights, "weights")
     require_length(given, kept.size, "y")
-    usable = np.isfinite(given.values) & (given.values > 0)
-    refuse_first(given, ~usable & kept, "but a weight must be above 0", "Correct it, or leave that y blank")
+    usable = (given.values > 0) & (given.values <= LARGEST_VALUE)
+    refuse_first(given, ~usable & kept, "but a weight must be finite and above 0", "Correct it, or leave that y blank")
     return "given", given.values[kept]

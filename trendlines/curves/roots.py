@@ -13,13 +13,14 @@ _OUTWARD = 2.0 ** np.arange(-8, 60, 0.5)  # Distances past the data, in units of
 
 def bisect(excess: Function, under: np.ndarray, over: np.ndarray) -> np.ndarray:
     """Where `excess` changes sign, between points where it is at most 0 and where it is above. NaN stays NaN."""
+    resolution = 1e-30 * np.abs(over - under)
     for _ in range(110):
         middle = under + (over - under) / 2
         if not ((middle != under) & (middle != over) & ~np.isnan(middle)).any():
             break
         is_over = excess(middle) > 0
         under, over = np.where(is_over, under, middle), np.where(is_over, middle, over)
-    return np.where(np.isnan(over), np.nan, under)
+    return np.where(np.isnan(over), np.nan, np.where(np.abs(under) < resolution, 0.0, under))
 
 
 def polynomial_crossings(
@@ -30,7 +31,8 @@ def polynomial_crossings(
     mapped = polynomial.to_powers(
         [(node - middle) / half for node in nodes], [a * half**k for k, a in enumerate(nested)]
     )
-    turns = middle + half * np.roots(np.polyder(mapped[::-1])).real
+    slopes = np.polyder(mapped[::-1])
+    turns = middle + half * np.roots(slopes if np.isfinite(slopes).all() else []).real
     knots = np.unique(np.r_[low - half * _OUTWARD, low, turns, high, high + half * _OUTWARD])
     return _crossings(lambda x: polynomial.evaluate(nodes, nested, x), knots, targets)
 
@@ -58,7 +60,8 @@ def function_crossings(function: Function, x: np.ndarray, targets: np.ndarray) -
 def _crossings(function: Function, knots: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """A column for each stretch of knots over which the curve only rises or only falls."""
     values = function(knots)
-    distinct = np.isfinite(values) & np.r_[True, np.diff(values) != 0]
+    knots, values = knots[np.isfinite(values)], values[np.isfinite(values)]
+    distinct = np.diff(values, prepend=np.inf) != 0
     knots, values = knots[distinct], values[distinct]
     if knots.size < 2:
         return np.full((targets.size, 1), np.nan)
