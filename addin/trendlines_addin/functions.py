@@ -1,0 +1,46 @@
+"""The module that xlwings loads: `trendline_equation` and the rest, as plain functions of grids.
+
+Nothing else imports it. On Windows, a process that has imported xlwings ends every Excel without a window as it exits.
+"""
+
+import inspect
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from trendlines_addin.catalogue import FUNCTIONS
+from trendlines_addin.definition import CATEGORY, XLWINGS_OPTIONS, WorksheetFunction
+
+
+def _for_xlwings(function: WorksheetFunction) -> Callable[..., Any]:
+    # xlwings takes annotations for converters, so it is shown a signature without any.
+    signature = inspect.Signature(
+        [
+            inspect.Parameter(
+                name, inspect.Parameter.POSITIONAL_OR_KEYWORD, default=None if optional else inspect.Parameter.empty
+            )
+            for name, _, optional in function.parameters
+        ]
+    )
+
+    def call(*arguments, **named):  # type: ignore[no-untyped-def]
+        if named:
+            bound = signature.bind(*arguments, **named)
+            bound.apply_defaults()
+            arguments = bound.args
+        return function(*arguments)
+
+    call.__name__ = call.__qualname__ = function.name
+    call.__doc__ = function.help
+    call.__signature__ = signature  # type: ignore[attr-defined]
+    if sys.platform == "win32":  # Elsewhere the decorators do nothing.
+        import xlwings
+
+        for name, argument, _ in function.parameters:
+            xlwings.arg(name, doc=argument.help, **XLWINGS_OPTIONS)(call)
+        xlwings.func(category=CATEGORY)(call)  # Last, because `arg` resets the category.
+    return call
+
+
+globals().update({name: _for_xlwings(function) for name, function in FUNCTIONS.items()})
+__all__ = list(FUNCTIONS)
