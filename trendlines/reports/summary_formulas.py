@@ -13,11 +13,11 @@ from trendlines.xlsx.cells import BOOLEAN, NUMBER, Cells
 from trendlines.xlsx.references import Area
 
 # LINEST drops columns that it finds collinear. This keeps it far from there, and keeps about ten digits.
-_WORST_CONDITION = 1e5
+_WORST_CONDITION = 1e6
 _POINTS_SAMPLED = 500
 _SAFE_SIZE = 1e100
 _CHANGE_NOTICED = 1e-12
-_LEVEL = 1e-20
+_LEVEL = 1e-14
 
 
 class Ranges(NamedTuple):
@@ -50,7 +50,7 @@ def linest_agrees(line: Trendline) -> bool:
         return False
     has_constant = line.intercept is None
     if line.degree == 1:
-        return not has_constant or size < _WORST_CONDITION * 10 * (ends[1] - ends[0])
+        return not has_constant or size < _WORST_CONDITION * (ends[1] - ends[0])
     u = line.points.x[:: max(line.n // _POINTS_SAMPLED, 1)] / size
     columns = np.vander(u, line.degree + 1, increasing=True)[:, 1:]
     lengths = np.linalg.norm(columns, axis=0)

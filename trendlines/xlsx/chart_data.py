@@ -13,14 +13,21 @@ from trendlines.xlsx.package import Package
 from trendlines.xlsx.references import LAST_ROW
 
 _POINT_LISTS = ("numCache", "strCache", "multiLvlStrCache", "numLit", "strLit")
-_POINT_LIST = re.compile(rf"<((?:c:)?(?:{'|'.join(_POINT_LISTS)}))>".encode())
+_TEXT = rb"[^<>&\x00-\x1f]*+(?:&(?:amp|lt|gt|quot);[^<>&\x00-\x1f]*+)*+"
+# Only points that this proves well-formed may bypass the parser.
+_PLAIN_POINTS = {
+    prefix: re.compile(
+        rb'<%bptCount val="[0-9]+"/>((?:<%bpt idx="[0-9]+"(?: formatCode="[^"<&\x00-\x1f]*")?><%bv>%b</%bv></%bpt>)++)'
+        % (prefix, prefix, prefix, _TEXT, prefix, prefix)
+    )
+    for prefix in (b"c:", b"")
+}
 _PLACEHOLDER = re.compile(rb"<\?points ([0-9]+)\?>")
-_WORTH_FOLDING_BYTES = 400
 _NOTHING = np.empty(0, np.int32)
 
 
 class FoldedChart:
-    """A chart part whose long lists of points stay bytes, since they are most of its size and are seldom needed."""
+    """A chart part whose lists of points stay bytes, since they are most of its size and are seldom needed."""
 
     def __init__(self, package: Package, part: str) -> None:
         self._package, self._part = package, part
@@ -28,18 +35,15 @@ class FoldedChart:
         self.root = package.parse(self._folded(package.read(part)), part)
 
     def _folded(self, data: bytes) -> bytes:
-        is_plain = b"<!" not in data and b"<?points" not in data and re.search(rb"(?i)utf-8|^<[^?]", data[:60])
-        if not is_plain:
+        if (b"!" in data and b"<!" in data) or b"<?points" in data or not _is_utf8(data):
             return data
-        kept, copied, position = [], 0, 0
-        while (start := _POINT_LIST.search(data, position)) and (
-            position := data.find(b"</%s>" % start[1], start.end())
-        ) >= 0:
-            if position - start.end() > _WORTH_FOLDING_BYTES:
-                kept += [data[copied : start.end()], b"<?points %d?>" % len(self._folds)]
-                self._folds.append(memoryview(data)[start.end() : position])
-                copied = position
-        return b"".join([*kept, data[copied:]])
+
+        def fold(points: re.Match[bytes]) -> bytes:
+            start, end = points.span(1)
+            self._folds.append(memoryview(data)[start:end])
+            return data[points.start() : start] + b"<?points %d?>" % (len(self._folds) - 1)
+
+        return _PLAIN_POINTS[b"c:" if b"<c:" in data[:200] else b""].sub(fold, data)
 
     def _unfolded(self, data: bytes) -> bytes:
         if not self._folds:
@@ -49,12 +53,22 @@ class FoldedChart:
         return b"".join(pieces)
 
     def whole(self, point_list: Element) -> Element:
-        if not self._folds or len(point_list) != 1 or markup.local_name(point_list[0]):
+        if not self._folds:
             return point_list
         return self._package.parse(self._unfolded(markup.fragment(point_list)), self._part, is_kept=False)
 
     def write(self) -> None:
         self._package.write(self._part, self._unfolded(markup.serialised(self.root)))
+
+
+def _is_utf8(data: bytes) -> bool:
+    declared = re.match(rb"(?:\xef\xbb\xbf)?<(?:\?xml[^>]*?encoding=.([\w-]+))?", data)
+    if not declared or (declared[1] or b"utf-8").lower() != b"utf-8":
+        return False
+    try:
+        return data.isascii() or bool(data.decode())
+    except UnicodeDecodeError:
+        return False
 
 
 class DataSource:
@@ -91,7 +105,7 @@ class DataSource:
 
     @property
     def cached_format(self) -> str:
-        code = None if self._points is None else self._chart.whole(self._points).findtext("{*}formatCode")
+        code = None if self._points is None else self._points.findtext("{*}formatCode")
         return code or "General"
 
     def _typed(self, text: str, key: int) -> tuple[int, float]:

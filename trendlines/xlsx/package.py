@@ -2,6 +2,7 @@
 
 import io
 import posixpath
+import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -20,7 +21,7 @@ CONTENT_TYPES_PART = "[Content_Types].xml"
 SAVE_AS_XLSX = "Open it in Excel and save it as .xlsx"
 
 _OLE_SIGNATURE = bytes.fromhex("d0cf11e0a1b11ae1")
-_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, OverflowError, ValueError)
+_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, RuntimeError, OSError, OverflowError, ValueError)
 _ENCRYPTED_FLAG, _DESCRIPTOR_FLAG = 0x1, 0x8
 _ZIP64_VERSION = 45
 _PIECE_BYTES = limits.MEGABYTE
@@ -195,7 +196,6 @@ class Package:
 
     def _unpacked_whole(self, entry: zipfile.ZipInfo) -> bytes:
         self.held.spend(entry.file_size)
-        self._written.pop(_key(entry.filename), None)
         return b"".join(self.pieces(entry.filename))
 
     def _differs(self, key: str, data: bytes | None) -> bool:

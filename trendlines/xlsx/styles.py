@@ -166,7 +166,9 @@ class Styles:
 
     def _section(self, name: str) -> Element:
         if self._part is None:
-            self._part = self._package.unused_name("xl/styles{}.xml")
+            self._part = "xl/styles.xml"
+            if self._part in self._package:
+                raise self._package.damaged("nothing in it leads to its styles")
             self._package.write(self._part, markup.serialised(self._root), _CONTENT_TYPE)
             self._package.relate(self._workbook_part, f"{self._namespaces.relationships}/styles", self._part)
             self._root = self._package.tree(self._part)
@@ -193,8 +195,9 @@ class Styles:
             if self._part
             else markup.parse(f'<styleSheet xmlns="{self._namespaces.sheet}"/>')
         )
-        if root.tag != self._tag("styleSheet"):
-            raise self._package.damaged(f"its part {self._part} holds no styles")
+        sections = [name for section in root if (name := markup.local_name(section)) in _SECTIONS]
+        if root.tag != self._tag("styleSheet") or len(set(sections)) < len(sections):
+            raise self._package.damaged(f"its part {self._part} is no style sheet")
         return root
 
     @cached_property

@@ -70,7 +70,7 @@ def add_sheet(workbook: Workbook, name: str, content: NewSheet) -> Sheet:
     sheet = Sheet(name, package.unused_name("xl/worksheets/sheet{}.xml"), "worksheet")
     package.write(sheet.part, b"", _OFFICE_TYPE.format("spreadsheetml.worksheet"))
     link = package.relate(workbook.part, f"{namespaces.relationships}/worksheet", sheet.part)
-    entries = markup.children(package.edit(workbook.part))["sheets"]
+    entries = list(package.edit(workbook.part).iterchildren(workbook.tag("sheets")))[-1]
     identity = max((markup.whole_number(entry.get("sheetId")) for entry in entries), default=0) + 1
     attributes = f'name="{markup.encoded(name)}" sheetId="{identity}" r:id="{link}"'
     entries.append(

@@ -1,0 +1,182 @@
+import datetime
+import math
+
+import pytest
+
+from support.ooxml import ROWS, chart, findings, inspect, series, trendline, workbook
+from trendlines.annotator.label_text import parse_label, typed_coefficients
+
+Y = [row[1] for row in ROWS[1:]]  # On their own x: y = 1.9893x + 0.0813, R² = 0.9974
+DECAY = [("t", "n"), *((t, 1000 * math.exp(-0.00243 * t)) for t in range(0, 1200, 200))]
+
+
+def found(line=None, *, rows=ROWS, cells=(), severity="warning", **options):
+    def fill(sheet):
+        for address, value in dict(cells).items():
+            sheet[address] = value
+
+    [record] = inspect(workbook(chart(series(lines=line or trendline()), **options), rows=rows, prepare=fill))
+    return findings(record, severity)
+
+
+def labelled(labels):
+    return [("x", "y"), *zip(labels, Y, strict=True)]
+
+
+def test_sound_work_has_no_findings():
+    assert found(severity=None) == {}
+
+
+def test_numbers_on_a_category_axis_are_not_x():
+    message = found(plot="line")["category-x"]
+    assert "Data!A2" in message
+    assert "y = 1.9893x + 0.0813" in message
+    assert "category-x" in found(rows=labelled(map(str, range(2019, 2025))), plot="line")
+    assert "category-x" in found(trendline(shown=False), plot="line")
+
+
+@pytest.mark.parametrize("labels", [range(1, 7), "abcdef", [f"Week {n}" for n in range(3, 9)], [7] * 6])
+def test_labels_that_are_no_other_x_raise_nothing(labels):
+    assert found(rows=labelled(labels), plot="line", severity=None) == {}
+
+
+def test_even_labels_matter_only_once_an_equation_is_shown():
+    years = labelled(range(2019, 2025))
+    assert "category-x" in found(rows=years, plot="line")
+    assert "category-x" in found(trendline(shown=False), rows=years, plot="line", severity="note")
+
+
+def test_text_in_x_is_named_with_the_fit_without_it():
+    rows = [("x", "y"), (1, 3), (2, 5), ("?", 100), (4, 9), (8, 17), (9, 19)]
+    assert 'Data!A4 is the text "?"' in found(rows=rows)["text-x"]
+    assert "y = 2x + 1," in found(rows=rows)["text-x"]
+    assert "converted the fit is y = 1.9893x + 0.0813" in found(cells={"A4": "4"})["text-x"]
+
+
+def test_names_as_x_are_only_a_note():
+    assert "text-x" in found(rows=labelled("abcdef"), severity="note")
+
+
+def test_text_in_y_is_named_with_the_fit_without_it():
+    message = found(rows=[("x", "y"), (1, 3), (2, 5), (3, "n/a"), (4, 9), (8, 17), (9, 19)])["text-y"]
+    assert 'Data!B4 is the text "n/a"' in message
+    assert "y = 2x + 1," in message
+    assert "text-y" not in found(cells={"B4": "#N/A"}, severity=None)
+
+
+def test_a_label_too_rounded_to_retype_names_a_better_format():
+    message = found(trendline("exp"), rows=DECAY)["rounded-label"]
+    number_format = message.partition("number format ")[2].partition(", which")[0]
+    assert "y = 1000e^-0.002x" in message
+    assert found(trendline("exp", number_format=number_format), rows=DECAY) == {}
+    assert found(trendline("exp", shown=False), rows=DECAY) == {}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "y = 1.9893x + 0.0813",
+        "y = 1,989x + 0,08 R² = 0,997",
+        "y = 0.081 + 1.99x",
+        "F = 1.99 d + 0.08",
+        "y = 1.98x + 0.08",
+        "y = 2x",
+        "y = 1.99x + 0.08, at 25 °C",
+        "y = 1.989E+00x + 8.1E-02",
+        "y = (1.99 ± 0.05)x + 0.08",
+        "R² = 99.7%",
+        "β = 0.02",
+        "m = 5 kg",
+        "zoom = 2x",
+        "Run 3",
+    ],
+)
+def test_an_edited_label_that_still_holds_is_not_stale(text):
+    assert "stale-label" not in found(trendline(text=text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["y = 2.1x + 0.0813", "y = 1.9893x - 0.0813", "F = 1.95 d + 0.08", "y = 1.9893x + 0.0813 R² = 0.91", "y = 3x"],
+)
+def test_an_edited_label_that_the_data_no_longer_gives_is_stale(text):
+    assert "y = 1.9893x + 0.0813, R² = 0.9974" in found(trendline(text=text))["stale-label"]
+    assert found(trendline(text=text, shown=False)) == {}
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "exact", "typed"),
+    [
+        (
+            "y = -3E-05x^{3} + 0.2x^{2} - 1,914.7x + 5",
+            "polynomial",
+            [-3.2e-5, 0.21, -1914.71, 5.2],
+            [-3e-5, 0.2, -1914.7, 5],
+        ),
+        ("y = 0.5x2 + 3x - 1", "polynomial", [0.52, 3.1, -1.2], [0.5, 3, -1]),
+        ("y = 3E-11e^{34,048x}", "exponential", [3.3e-11, 34.0481], [3e-11, 34.048]),
+        ("y = 47.2x^{−1.19}", "power", [47.21, -1.186], [47.2, -1.19]),
+        ("C_{1} = 9.6×10^{-12} S + 2.6E-10", "linear", [9.58e-12, 2.64e-10], [9.6e-12, 2.6e-10]),
+        ("y = 6.12ln(x) + 1 234,5", "logarithmic", [6.1205, 1234.52], [6.12, 1234.5]),
+    ],
+)
+def test_label_text_gives_its_numbers(text, kind, exact, typed):
+    assert typed_coefficients(parse_label(text, kind), exact) == (typed, [])
+
+
+@pytest.mark.parametrize("formula", ["=LN(2)/0.002", "=1000*EXP(-0.002*A2)", "=1/2E-3"])
+def test_a_retyped_number_that_matters_is_named_with_its_full_value(formula):
+    message = found(trendline("exp"), rows=DECAY, cells={"E2": formula})["retyped-coefficient"]
+    assert "Data!E2" in message
+    assert "-0.00243" in message
+
+
+@pytest.mark.parametrize("formula", ["=LN(2)/0.00243", "=A2*1000", '="0.002"&A2', "=A2*10.002", "='0.002'!A1", 0.002])
+def test_other_numbers_are_not_retyped_coefficients(formula):
+    assert "retyped-coefficient" not in found(trendline("exp"), rows=DECAY, cells={"E2": formula})
+
+
+def test_a_retyped_number_is_harmless_with_enough_digits_or_no_label():
+    assert found(cells={"E2": "=1.9893*A2+0.0813"}) == {}
+    assert found(trendline("exp", shown=False), rows=DECAY, cells={"E2": "=1/0.002"}) == {}
+    assert "retyped-coefficient" not in found(trendline(number_format="0"), cells={"E2": "=A2*2"})
+
+
+@pytest.mark.parametrize(
+    ("line", "cells", "options", "cause"),
+    [
+        (trendline("exp"), {"B3": -1}, {}, "Data!B3 is -1"),
+        (trendline("log"), {"A2": 0}, {}, "Data!A2 is 0"),
+        (trendline("movingAvg", '<period val="6"/>'), {}, {}, "period of 6"),
+        (trendline("poly", '<order val="9"/>'), {}, {}, "from 2 to 6"),
+        (trendline("spline"), {}, {}, "no type"),
+        (trendline(), {}, {"plot": "bar", "grouping": "stacked"}, "stacked column"),
+    ],
+)
+def test_a_trendline_that_cannot_be_drawn_says_why(line, cells, options, cause):
+    assert cause in found(line, cells=cells, **options)["not-drawn"]
+
+
+def test_a_series_that_waits_for_data_is_only_a_note():
+    assert list(found(rows=ROWS[:1], severity="note")) == ["not-drawn"]
+
+
+def test_a_curve_can_be_worse_than_the_mean():
+    rows = labelled(range(1, 7))
+    assert "worse-than-mean" in found(trendline(settings='<intercept val="50"/>'), rows=rows)
+    assert "worse-than-mean" not in found(trendline(settings='<intercept val="0"/>'), rows=rows)
+
+
+def test_a_multiplier_on_dates_may_not_fit_a_double():
+    days = labelled(datetime.date(2024, 1, day) for day in range(1, 7))
+    assert list(found(trendline("exp"), rows=days)) == ["coefficient-range"]
+    assert "coefficient-range" not in found(trendline("exp"))
+
+
+def test_two_versions_of_r_squared_are_noted_only_where_they_differ():
+    assert "r2-version" in found(trendline("exp"), severity="note")
+    assert "r2-version" not in found(trendline("log"), severity="note")
+
+
+def test_a_label_format_that_is_not_understood_falls_back_with_a_note():
+    assert "# ?/?" in found(trendline(number_format="# ?/?"), severity="note")["excel-may-differ"]

@@ -1,0 +1,247 @@
+import datetime
+
+import numpy as np
+import pytest
+from openpyxl.comments import Comment
+from openpyxl.styles import Font, PatternFill
+
+from support import libreoffice
+from support.ooxml import (
+    ROWS,
+    annotate,
+    chart,
+    inspect,
+    loaded,
+    packed,
+    parts,
+    patched,
+    reference,
+    saved,
+    series,
+    summary,
+    trendline,
+    workbook,
+)
+from support.shared import ROOT
+from support.tools import schema_errors
+
+X, Y = (np.array(column) for column in zip(*ROWS[1:], strict=True))
+AWKWARD_NAMES = ["=1+1", 'It\'s "x", <y>', "A1", "_x0041_ 雪"]
+FORWARD = '<forward val="2"/>'
+EVERY_FORM = "".join(
+    [trendline(kind, FORWARD) for kind in ("linear", "log", "exp", "power")]
+    + [trendline("poly", f'<order val="{order}"/>{FORWARD}') for order in (2, 4)]
+    + [trendline(kind, f'{FORWARD}<intercept val="{c}"/>') for kind in ("linear", "poly") for c in (0, -1.5)]
+    + [trendline("exp", f'{FORWARD}<intercept val="2"/>')]
+)
+
+
+def every_layout(sheet="Data"):
+    """Each form of curve on columns, rows, one of each, positions and dates. The last chart has a gap."""
+    name = "'" + sheet.replace("'", "''") + "'"
+
+    def fill(cells):
+        for place, (x, y) in enumerate(ROWS[1:]):
+            cells.cell(10, place + 1, x), cells.cell(11, place + 1, y), cells.cell(place + 2, 3, 45000.25 + 40 * x)
+            cells.cell(place + 2, 4, None if place == 2 else y)
+
+    def on(x, y, lines=EVERY_FORM):
+        return series(x and f"{name}!{x}", f"{name}!{y}", lines, name=sheet)
+
+    charts = [
+        chart(on("$A$2:$A$7", "$B$2:$B$7"), on("$A$10:$F$10", "$A$11:$F$11"), on("$A$10:$F$10", "$B$2:$B$7")),
+        chart(on(None, "$A$11:$F$11"), on(None, "$B$2:$B$7"), plot="line"),
+        chart(
+            on("$C$2:$C$7", "$B$2:$B$7", trendline(settings=FORWARD) + trendline("poly")), plot="line", axis="dateAx"
+        ),
+        chart(on("$A$2:$A$7", "$D$2:$D$7", trendline())),
+    ]
+    return workbook(*charts, sheet=sheet, prepare=fill)
+
+
+@pytest.fixture(scope="module")
+def recalculated(tmp_path_factory):
+    """Annotated workbooks, as written and as LibreOffice saves them."""
+    folder = tmp_path_factory.mktemp("summaries")
+    plain, sheet = annotate(every_layout()).output, "xl/worksheets/sheet1.xml"
+    books = {f"name{place}": annotate(every_layout(name)).output for place, name in enumerate(AWKWARD_NAMES)}
+    books |= {
+        "plain": plain,
+        "changed": patched(plain, sheet, "<v>14.4</v>", "<v>20</v>"),
+        "nudged": patched(plain, sheet, "<v>14.4</v>", "<v>14.4000001</v>"),
+        "hidden": patched(plain, sheet, '<row r="3"', '<row r="3" hidden="1"'),
+        "filled": patched(plain, sheet, '</row><row r="5"', '<c r="D4"><v>0</v></c></row><row r="5"'),
+        "table": annotate(workbook(rows=[(x, str(y)) for x, y in ROWS])).output,
+    }
+    for name, data in books.items():
+        (folder / f"{name}.xlsx").write_bytes(data)
+    paths = libreoffice.convert([folder / f"{name}.xlsx" for name in books], folder / "out")
+    return {name: (data, path.read_bytes()) for (name, data), path in zip(books.items(), paths, strict=True)}
+
+
+@pytest.mark.parametrize("name", ["plain", "name0", "name1", "name2", "table"])
+def test_formulas_recalculate_to_their_cached_values(recalculated, name):
+    ours, theirs = (list(loaded(data, data_only=True)["Trendlines"].values) for data in recalculated[name])
+    for our_row, their_row in zip(ours, theirs, strict=True):
+        assert [v if v != "" else None for v in their_row] == [
+            pytest.approx(v, rel=1e-7) if isinstance(v, float) else v for v in our_row
+        ]
+
+
+def test_numbers_are_live_wherever_linest_gives_the_charts_answer():
+    output = annotate(every_layout()).output
+    *live, gapped = summary(output, formulas=True)
+    assert all("LINEST" in row["Std. error of a"] for row in live if row["Std. error of a"])
+    assert [row["Status"] for row in summary(output)] == ["Live"] * len(live) + ["Fixed"]
+    assert gapped["a"] == pytest.approx(np.polyfit(np.delete(X, 2), np.delete(Y, 2), 1)[0])
+    assert loaded(output)["Trendlines"]["F2"].value.t == "array"
+
+
+def test_live_numbers_follow_the_data(recalculated):
+    first, *_ = summary(recalculated["changed"][1])
+    y = np.where(Y == 14.4, 20, Y)
+    assert [first["a"], first["b"], first["R²"]] == pytest.approx([*np.polyfit(X, y, 1), np.corrcoef(X, y)[0, 1] ** 2])
+
+
+@pytest.mark.parametrize("change", ["changed", "nudged", "hidden", "filled"])
+def test_a_fixed_row_says_when_its_data_changes(recalculated, change):
+    assert summary(recalculated[change][1])[-1]["Status"] == "DATA CHANGED"
+
+
+def test_high_orders_on_dates_and_cached_points_are_fixed():
+    rows = [("x", "y"), *((datetime.date(2024, 1, int(x)), y) for x, y in ROWS[1:])]
+    members = (
+        series(lines=trendline("poly", '<order val="3"/>')),
+        series(y=reference("[1]S!B1:B6", Y), lines=trendline()),
+    )
+    cubic, cached = summary(annotate(workbook(chart(*members), rows=rows)).output, formulas=True)
+    assert cubic["a"] == pytest.approx(np.polyfit(X, Y, 3)[0])
+    assert "cannot see changes" in cached["Status"]
+
+
+def test_the_sheet_looks_finished():
+    output = annotate((ROOT / "workbooks" / "algal_bloom.xlsx").read_bytes()).output
+    sheet, rows = loaded(output, rich_text=True)["Trendlines"], summary(output)
+    assert sheet.freeze_panes == "A2"
+    assert [run.text for run in sheet["E4"].value if run.font.vertAlign == "superscript"] == ["0.1129x"]
+    assert [round(rows[2][title], 4) for title in ("R²", "R² in Excel before May 2020")] == [0.6036, 0.8124]
+    for_y, for_x = (rows[0][title] for title in rows[0] if title.startswith("Formula"))
+    assert eval(for_x[1:], {"B2": eval(for_y[1:], {"A2": 50})}) == pytest.approx(50)
+
+
+def test_a_repeated_trendline_has_one_row():
+    outcome = annotate(workbook(chart(series(lines=trendline() * 5))))
+    assert (len(outcome.records), len(summary(outcome.output))) == (5, 1)
+
+
+@pytest.mark.parametrize(
+    ("options", "forward", "expected"),
+    [
+        ({"plot": "line"}, 2.5, [7, 8, 8.5]),
+        ({"plot": "line", "axis": "dateAx", "unit": "days"}, 2, ["2024-06-02", "2024-06-03"]),
+        ({"plot": "line", "axis": "dateAx", "unit": "months"}, 2, ["2024-07-01", "2024-08-01"]),
+        ({}, 70, ["2024-07-01", "2024-08-01", "2024-08-10"]),
+    ],
+)
+def test_a_forward_line_lists_its_projected_values(options, forward, expected):
+    rows = [("x", "y"), *((datetime.date(2024, month, 1), y) for month, y in enumerate(Y, 1))]
+    outcome = annotate(workbook(chart(**options), rows=rows), forward=forward)
+    listed = [row[4:6] for row in loaded(outcome.output, data_only=True)["Trendlines"].values][
+        4 : 4 + len(expected) + 1
+    ]
+    assert [x if x is None or isinstance(x, (int, float)) else f"{x:%Y-%m-%d}" for x, _ in listed] == [*expected, None]
+    x, y = listed[0]
+    serial = x if isinstance(x, (int, float)) else (x - datetime.datetime(1899, 12, 30)).days
+    assert y == pytest.approx(np.polyval(outcome.records[0]["coefficients"], serial))
+
+
+@pytest.mark.parametrize("name", AWKWARD_NAMES)
+def test_names_stay_text(name):
+    book = every_layout(name)
+    [record, *_] = inspect(book)
+    cells = loaded(annotate(book).output)["Trendlines"][2]
+    assert record["coefficients"] == pytest.approx(np.polyfit(X, Y, 1))
+    assert [(cell.data_type, cell.quotePrefix) for cell in cells[:3]] == [("s", True)] * 3
+    assert "_x" in name or (record["sheet"], record["series"], cells[0].value, cells[2].value) == (name,) * 4
+
+
+@pytest.mark.parametrize(
+    "data",
+    [every_layout(), workbook(rows=[(x, str(y)) for x, y in ROWS]), b"x,y\n1,2\n2,3\n3,5"],
+    ids=["charts", "table", "csv"],
+)
+def test_the_result_passes_microsofts_validator(tmp_path, data):
+    path = tmp_path / "out.xlsx"
+    path.write_bytes(annotate(data, "a.xlsx" if data.startswith(b"PK") else "a.csv").output)
+    # openpyxl orders a font's children in a way that the validator objects to.
+    errors = [error for error in schema_errors(path) if "x:font[1]" not in str(error)]
+    assert errors == []
+
+
+def test_a_second_run_replaces_our_sheet_with_the_new_data():
+    first = annotate(workbook(chart())).output
+    assert annotate(first).output == first
+    second = annotate(patched(first, "xl/worksheets/sheet1.xml", "<v>14.4</v>", "<v>20</v>")).output
+    assert loaded(second).sheetnames == ["Data", "Trendlines"]
+    assert summary(second)[0]["a"] == pytest.approx(np.polyfit(X, np.where(Y == 14.4, 20, Y), 1)[0])
+
+
+@pytest.mark.parametrize("name", ["plain", "changed", "name1", "name3", "table"])
+def test_our_sheet_is_known_after_another_program_saves_it(recalculated, name):
+    for data in (recalculated[name][1], saved(loaded(recalculated[name][0]))):
+        assert "Trendlines (2)" not in loaded(annotate(data).output).sheetnames
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda sheet: sheet.__setitem__("Z2", "check this"),
+        lambda sheet: sheet.__setitem__("A40", 1),
+        lambda sheet: sheet.__setitem__("C2", "Mine"),
+        lambda sheet: sheet.__setitem__("G2", None),
+        lambda sheet: sheet.__setitem__("L2", 2),
+        lambda sheet: setattr(sheet["L2"].value, "text", sheet["L2"].value.text + "*2"),
+        lambda sheet: setattr(sheet["E2"], "fill", PatternFill("solid", fgColor="FFFF00")),
+        lambda sheet: setattr(sheet["E2"], "font", Font(bold=True)),
+        lambda sheet: setattr(sheet["E2"], "comment", Comment("Why?", "")),
+        lambda sheet: sheet.delete_rows(sheet.max_row),
+    ],
+)
+def test_a_sheet_that_a_person_edited_is_kept(edit):
+    book = loaded(annotate(workbook(chart())).output)
+    edit(book["Trendlines"])
+    edited = saved(book)
+    outcome = annotate(edited)
+    assert parts(outcome.output)["xl/worksheets/sheet2.xml"] == parts(edited)["xl/worksheets/sheet2.xml"]
+    assert loaded(outcome.output).sheetnames == ["Data", "Trendlines", "Trendlines (2)"]
+    assert "edited" in outcome.passed_over[-1]
+    assert not annotate(outcome.output).changed
+
+
+def test_a_persons_own_sheet_of_that_name_is_kept():
+    data = workbook(chart(), prepare=lambda sheet: sheet.parent.create_sheet("TRENDLINES"))
+    assert loaded(annotate(data).output).sheetnames == ["Data", "TRENDLINES", "Trendlines (2)"]
+
+
+def test_a_sheet_in_format_1_is_known_for_good():
+    """The file was written by the first release, and is never to be made again."""
+    data = (ROOT / "tests" / "reports" / "format_1.xlsx").read_bytes()
+    assert loaded(annotate(data, kind="log", add="all").output).sheetnames == loaded(data).sheetnames
+
+
+def test_a_sheet_in_a_later_format_is_kept():
+    later = patched(annotate(workbook(chart())).output, "xl/worksheets/sheet2.xml", "format 1,", "format 2,")
+    assert "Trendlines (2)" in loaded(annotate(later).output).sheetnames
+
+
+def test_a_calculation_chain_that_lists_our_old_cells_goes():
+    link = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/calcChain"
+    link = f'<Relationship Id="c" Type="{link}" Target="calcChain.xml"/></Relationships>'
+    data = patched(annotate(workbook(chart())).output, "xl/_rels/workbook.xml.rels", "</Relationships>", link)
+    theirs, ours = (
+        packed(parts(data) | {"xl/calcChain.xml": f'<calcChain><c r="F2" i="{i}"/></calcChain>'}) for i in (1, 2)
+    )
+    assert annotate(theirs).output == theirs
+    contents = parts(annotate(ours).output)
+    assert "xl/calcChain.xml" not in contents
+    assert b"calcChain" not in contents["xl/_rels/workbook.xml.rels"]
