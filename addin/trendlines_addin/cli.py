@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import trendlines
-from trendlines.annotator.output import shown, write_whole
 from trendlines.core.errors import TrendlinesError
+from trendlines.reports.files import shown, write_whole
 
 if TYPE_CHECKING:
     from trendlines_addin.install import Installation

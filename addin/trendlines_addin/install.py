@@ -13,8 +13,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
-from trendlines.annotator.output import file_error, shown, write_whole
 from trendlines.core.errors import TrendlinesError
+from trendlines.reports.files import file_error, shown, write_whole
 from trendlines_addin import xlam
 from trendlines_addin.vba import SERVER_ARGUMENTS
 

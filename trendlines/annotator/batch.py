@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from trendlines.annotator import workers
 from trendlines.annotator.inputs import WRITTEN_SUFFIXES, Destination, Job, in_file, plan
 from trendlines.annotator.options import Options
-from trendlines.annotator.output import file_error, remove_partial_files, shown, write_whole
 from trendlines.annotator.workbook import process
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.text import counted
 from trendlines.curves.kinds import whole_number
+from trendlines.reports.files import file_error, remove_partial_files, shown, write_whole
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from trendlines.annotator.output import file_error, shown
 from trendlines.core.errors import TrendlinesError
+from trendlines.reports.files import file_error, shown
 
 WRITTEN_SUFFIXES = (".xlsx", ".xlsm", ".xltx", ".xltm")
 _WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".xlsb")  # The last two are found so that they can be reported.

@@ -10,9 +10,9 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 
-from trendlines.annotator.output import write_whole
 from trendlines.core.errors import TrendlinesError, choose_from
 from trendlines.core.text import printable
+from trendlines.reports.files import write_whole
 
 POINTS, CURVE, MUTED = "#1f4e79", "#d9541e", "#7f7f7f"
 COLOURS = (POINTS, CURVE, "#2e8b57", "#7b52ab", "#c9a100", "#0099b8", "#b03060", MUTED)

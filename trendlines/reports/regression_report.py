@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from trendlines.annotator.output import write_whole
 from trendlines.core.dates import to_serials
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.results import Table
 from trendlines.core.text import counted, printable
 from trendlines.regression.forecast import level_name, stacked
+from trendlines.reports.files import write_whole
 from trendlines.reports.regression_charts import CHART_ROWS, ChartData
 from trendlines.reports.regression_records import Analysis
 from trendlines.xlsx.new_sheet import NewSheet
@@ -90,7 +90,8 @@ def _tables(analyses: Sequence[Analysis], failures: Mapping[str, str]) -> dict[s
 
     for analysis in analyses:
         model, accuracy, response = analysis.model, analysis.accuracy, analysis.model.spec.response
-        add("Forecast", analysis, analysis.forecast)
+        several = analysis.forecast is not None and len(analysis.forecast.levels) > 1
+        add("Forecast", analysis, analysis.forecast, ("low", "high") * several)
         coefficients = model.coefficient_table(analysis.level).to_dict()
         add("Coefficients", analysis, Table({**coefficients, "meaning": model.explain()["meaning"]}))
         measures = {**model.statistics, **(accuracy.statistics if accuracy else {})}
@@ -122,8 +123,10 @@ def _table_sheet(name: str, parts: list[dict[str, Any]], first: Analysis) -> New
     for place, (key, values) in enumerate(columns.items(), 1):
         values, style = _cells(values, key, _time_format(first))
         heading = (first.model.time or "Row") if key == "time" else _heading(key, level)
-        sheet.put(1, place, heading, _HEADER._replace(align=style.align or "right", quoted=key == "time"))
         longest = max(map(len, values[:2000])) if style is _TEXT else 17 if "h" in style.number_format else 12
+        style = style._replace(indent=int(place > 1 and style.align == "left"))
+        look = _HEADER._replace(align=style.align or "right", indent=style.indent, quoted=key == "time")
+        sheet.put(1, place, heading, look)
         sheet.widths[place] = min(max(longest, *map(len, heading.split() or [""])) + 2, 120)
         cells.append((values, style))
     sheet.heights[1] = 32
