@@ -39,6 +39,7 @@ def values(cells, **spelling):
         (["20 °C", "-3 °C"], [20, -3]),
         (["06:00", "6:00 PM", "12:00 am", "36:00:00"], [0.25, 0.75, 0, 1.5]),
         (["", " ", "n/a", "NA", "#N/A", "#DIV/0!", ".", "-", None, NAN, "1"], [NAN] * 10 + [1]),
+        (["99.125", "100"], [99.125, 100]),
         ([1, 2.5, "3"], [1, 2.5, 3]),
         ([0.1, "20%"], [0.1, 0.2]),
     ],
@@ -82,6 +83,10 @@ def test_dates_that_read_alike_in_both_orders_need_no_option():
     assert values(["01/01/2020", "01/01/2021"]).tolist() == [serial(2020, 1, 1), serial(2021, 1, 1)]
 
 
+def test_one_date_left_as_text_is_read():
+    assert values([datetime.date(2024, 2, 14), "15/02/2024"]).tolist() == [serial(2024, 2, 14), serial(2024, 2, 15)]
+
+
 def test_options_settle_what_a_column_cannot():
     assert values(["01/02/2024"], date_order="dmy")[0] == serial(2024, 2, 1)
     assert values(["01/02/2024"], date_order="mdy")[0] == serial(2024, 1, 2)
@@ -104,6 +109,8 @@ def test_stored_and_typed_dates_share_a_column_in_either_date_system():
         (["2023-02-28", "2023-02-29"], r"c\[1\].*not a date"),
         (["2021 W53"], "not a date"),
         (["1,234", "5,678"], r"c\[0\].*--decimal"),
+        (["950", "1.200", "2.450"], r"c\[1\].*--decimal"),
+        ([datetime.date(2024, 1, 2), datetime.date(2024, 2, 2), "13/02/2024"], r"c\[2\].*swapped"),
         (["1.5", "2.5", "3,5"], r'c\[2\] is "3,5".*decimal mark is "\."'),
         (["1", "2", "about 3"], r'c\[2\] is "about 3", which is not a number'),
         (["1", "2", "<1"], "not a number"),

@@ -96,6 +96,11 @@ def test_dates_are_x_when_the_only_numbers_come_first():
     assert from_csv("Sales,Day\n5,2024-01-01\n6,2024-01-02\n").x.name == "Day"
 
 
+def test_dates_that_are_not_x_are_mentioned():
+    selection = from_csv("Cost,Sales,Day\n1,5,2024-01-01\n2,6,2024-01-02\n")
+    assert (selection.x.name, '--x "Day"' in selection.findings[0].message) == ("Cost", True)
+
+
 def test_text_chosen_as_x_is_a_warning():
     [finding] = from_csv(x="Site", ys=["y"]).findings
     assert (finding.code, finding.severity) == ("text-x", "warning")

@@ -138,6 +138,13 @@ def test_a_table_with_years_across_has_a_series_in_each_row():
     assert (numbers(x), numbers(y)) == ([1, 3, 2], [2, 5, 2])
 
 
+@pytest.mark.parametrize(
+    ("last", "expected"), [("20240202", [45322, 45323, 45324]), ("20240299", [20240131, 20240201, 20240299])]
+)
+def test_eight_digits_are_dates_only_if_all_are(last, expected):
+    assert numbers(chosen(f"x,y\n20240131,1\n20240201,2\n{last},4\n").x) == expected
+
+
 def test_a_header_may_hold_numbers():
     x, ys, *_ = chosen("Time,10,20 mg\n0,1,2\n1,2,4\n2,3,7\n")
     assert (x.name, [y.name for y in ys], numbers(ys[0])) == ("Time", ["10", "20 mg"], [1, 2, 3])

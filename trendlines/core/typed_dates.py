@@ -86,6 +86,9 @@ class DateShape(NamedTuple):
         return np.where(valid, days + np.asarray(microseconds, dtype="timedelta64[us]"), np.datetime64("NaT", "us"))
 
 
+COMPACT_DATE = DateShape({"y": slice(0, 4), "m": slice(4, 6), "d": slice(6, 8)}, 1, "", (), False)
+
+
 def date_shape(shape: str) -> DateShape | None:
     match = next(filter(None, (spelling.fullmatch(shape) for spelling in _patterns())), None)
     if not match:

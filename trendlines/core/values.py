@@ -9,32 +9,23 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from trendlines.core.columns import Column, is_missing, to_numbers
-from trendlines.core.dates import DateSystem, date_text, to_serials
+from trendlines.core.dates import DateSystem, date_text, from_serials, to_serials
 from trendlines.core.errors import TrendlinesError, choose_from
 from trendlines.core.text import quoted
-from trendlines.core.typed_dates import DATE_ORDERS, DateOrder, DateShape, date_shape
-from trendlines.core.typed_numbers import ClockShape, NumberShape, clock_shape, is_accounting_zero, number_shape
+from trendlines.core.typed_dates import COMPACT_DATE, DATE_ORDERS, DateOrder, DateShape
+from trendlines.core.typed_forms import BLANK, DATE, GAP, MEASURE, NUMBER, TEXT, Form, form_of, kind_of, shapes_of
+from trendlines.core.typed_numbers import NumberShape
 
-# What a cell holds. A gap is a mark for "no value", such as n/a. A measure is a number with a unit, such as 12 kg.
-BLANK, GAP, TEXT, MEASURE, NUMBER, DATE = range(6)
+__all__ = ["BLANK", "DATE", "GAP", "MEASURE", "NUMBER", "TEXT", "Cells", "Spelling", "kind_of", "read_column"]
 
-_GAPS = frozenset(
-    {"na", "n/a", "n.a.", "n.a", "nan", "nat", "null", "none", "missing", "<na>", "-", "--", "—", ".", "..", "...", "?"}
-    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#nv"}
-)
-_LONGEST_VALUE = 100
 _CELLS_AT_A_TIME = 4096
-_NINES = bytes.maketrans(b"012345678", b"9" * 9)
-# One character for one, so that a shape's places are its text's places.
-_LOOKALIKES = {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)} | {"−": "-", "–": "-", "’": "'"}
-_LOOKALIKES |= dict.fromkeys("\xa0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\ufeff", " ")
 _LEADING_ZERO = re.compile(r"\D*0")
 
 
@@ -53,20 +44,20 @@ class Spelling:
             raise TrendlinesError(quoted(self.date_order), cause, choose_from(self.date_order, DATE_ORDERS))
 
 
-class _Form(NamedTuple):
-    kind: int
-    shape: NumberShape | ClockShape | DateShape | None = None
-
-
-_STORED_FORMS = (_Form(BLANK), _Form(NUMBER), _Form(DATE))
+_STORED_FORMS = (Form(BLANK), Form(NUMBER), Form(DATE))
 UNSTATED = Spelling()
+
+
+def point_unless_grouped(mark: str, looks_grouped: bool) -> str | None:
+    """With nothing else to go by, 1.234 is a decimal and 1,234 is unclear."""
+    return "." if mark == "." and not looks_grouped else None
 
 
 class Cells:
     """One column or row of cells, sorted by what they hold. `kinds` has one of BLANK to DATE for each."""
 
     def __init__(
-        self, shown: np.ndarray, typed: np.ndarray, ids: np.ndarray, forms: list[_Form], kinds: np.ndarray
+        self, shown: np.ndarray, typed: np.ndarray, ids: np.ndarray, forms: list[Form], kinds: np.ndarray
     ) -> None:
         self.shown = shown  # As given
         self._typed = typed  # Doubles, or text in plain characters
@@ -122,6 +113,20 @@ class Cells:
                 labels[position] = date_text(typed, system) if kind == DATE else f"{typed:.15g}"
         return labels
 
+    def with_compact_dates(self) -> "Cells":
+        """These cells with 20240131 as a date, if three or more are numbers and all of those are such dates."""
+        ids = self._ids[self.kinds == NUMBER]
+        shape = self._forms[ids[0]].shape if len(ids) >= 3 and ids.min() == ids.max() else None
+        if not isinstance(shape, NumberShape) or not shape.bare or shape.separators or shape.digits != slice(0, 8):
+            return self
+        years = COMPACT_DATE.read(self._typed[self.kinds == NUMBER], "ymd").astype("datetime64[Y]")
+        if not ((years >= np.datetime64("1900")) & (years < np.datetime64("2100"))).all():
+            return self
+        forms = [Form(DATE, COMPACT_DATE) if number == ids[0] else form for number, form in enumerate(self._forms)]
+        return Cells(
+            self.shown, self._typed, self._ids, forms, np.where(self.kinds == NUMBER, np.int8(DATE), self.kinds)
+        )
+
     @cached_property
     def decimal(self) -> str | None:
         """The decimal mark that most cells prove, if any does."""
@@ -140,11 +145,11 @@ class Cells:
         cell: Callable[[int], str] | None = None,
         system: DateSystem = 1900,
         spelling: Spelling = UNSTATED,
-        usual_decimal: Callable[[str], str | None] = {".": "."}.get,
+        usual_decimal: Callable[[str, bool], str | None] = point_unless_grouped,
     ) -> Column:
         """Doubles, with NaN for blanks and gaps. Any other text is an error that names its cell.
 
-        Where every cell is like 1,234, `usual_decimal(",")` gives the decimal mark that the surroundings suggest.
+        Where every cell is like 1,234, `usual_decimal` gives the decimal mark that the surroundings suggest.
         """
         column = Column(np.full(len(self), np.nan), name, system if self.kind == DATE else None, cell)
         self._check_kinds(column)
@@ -169,10 +174,11 @@ class Cells:
             if self.kinds[position] == DATE and self._forms[self._ids[position]].shape.orders:
                 what, remedy = f"{what} in the column's order, {order}", f"{remedy}, or give --date-order"
             raise self._error(column, position, f"which is not {what}", remedy)
+        self._check_not_half_converted(column)
         return column
 
     @cached_property
-    def _groups(self) -> list[tuple[_Form, np.ndarray]]:
+    def _groups(self) -> list[tuple[Form, np.ndarray]]:
         """The positions of each form of value, in the order in which the forms first come."""
         positions = np.flatnonzero(self.kinds > TEXT)
         ids = self._ids[positions].astype(np.min_scalar_type(len(self._forms)))  # Small integers sort by radix.
@@ -215,14 +221,37 @@ class Cells:
                     column, positions[0], f"but other cells are in {currency}", "Give the whole column one currency"
                 )
 
-    def _assumed_decimal(self, column: Column, usual_decimal: Callable[[str], str | None]) -> str:
+    def _assumed_decimal(self, column: Column, usual_decimal: Callable[[str, bool], str | None]) -> str:
         unclear = {shape.separators: positions[0] for shape, positions in self._numbers() if shape.ambiguous}
         if not unclear:
             return "."
-        if len(unclear) == 1 and (mark := usual_decimal(*unclear)):
+        if len(unclear) == 1 and (mark := usual_decimal(next(iter(unclear)), self._looks_grouped())):
             return mark
         cause = "and no cell tells whether that is a decimal mark or a thousands separator"
         raise self._error(column, min(unclear.values()), cause, 'Give --decimal "." or --decimal ","')
+
+    def _looks_grouped(self) -> bool:
+        """As in 950, 1.200: decimals seldom keep their zeros, or stay so small, beside whole hundreds."""
+        widths = [(shape, shape.digits.stop - shape.digits.start, at) for shape, at in self._numbers()]
+        if not any(width == 3 and not shape.separators for shape, width, _ in widths):
+            return False
+        unclear = [(shape, width, at) for shape, width, at in widths if shape.ambiguous]
+        ends_in_zero = any(text[shape.digits][-1] == "0" for shape, _, at in unclear for text in self._typed[at])
+        return ends_in_zero or all(width == len("1.234") for _, width, _ in unclear)
+
+    def _check_not_half_converted(self, column: Column) -> None:
+        """Excel in the wrong locale swaps the day and month of 01/02/2024, and leaves 13/02/2024 as text."""
+        stored, typed = self._ids == _STORED_FORMS.index(Form(DATE)), self._ids >= len(_STORED_FORMS)
+        if not stored.any() or not any(
+            isinstance(form.shape, DateShape) and form.shape.orders for form, _ in self._groups
+        ):
+            return
+        days = from_serials(column.values, column.dates or 1900).astype("datetime64[D]")
+        could_be_month = days - days.astype("datetime64[M]") < np.timedelta64(12, "D")
+        if could_be_month[stored].all() and not could_be_month[typed].any():
+            cause = "left as text among dates whose day and month Excel has probably swapped"
+            position = np.argmax(typed & (self.kinds == DATE))
+            raise self._error(column, position, cause, "Import the data again with the right date order")
 
     def _date_order(self, column: Column, stated: DateOrder | None) -> DateOrder:
         groups = [
@@ -287,7 +316,7 @@ class CellSorter:
                 [str(item).upper() if type(item) is bool else item for item in shown[is_text]],
             )
         if len(items):
-            plain, shapes = _shapes(items)
+            plain, shapes = shapes_of(items)
             self._ids[places] = list(map(self._numbering.__getitem__, shapes))
             if plain or bool in types:
                 self._retyped.append((places, np.array(plain or items, dtype=object)))
@@ -298,7 +327,7 @@ class CellSorter:
             typed = shown.copy()
             for places, items in self._retyped:
                 typed[places] = items
-        ids, forms = self._ids[:length], [*_STORED_FORMS, *map(_form, self._numbering)]
+        ids, forms = self._ids[:length], [*_STORED_FORMS, *map(form_of, self._numbering)]
         return Cells(shown, typed, ids, forms, np.array([form.kind for form in forms], dtype=np.int8)[ids])
 
 
@@ -314,12 +343,7 @@ def read_column(
     return Cells.of(items, system=system).to_column(name, cell=cell, system=system, spelling=spelling)
 
 
-def kind_of(text: str) -> int:
-    """What one text holds, from BLANK to DATE."""
-    return _form(_shapes([text])[1][0]).kind
-
-
-def _in_pieces(groups: list[tuple[_Form, np.ndarray]]) -> Iterator[tuple[_Form, np.ndarray]]:
+def _in_pieces(groups: list[tuple[Form, np.ndarray]]) -> Iterator[tuple[Form, np.ndarray]]:
     for form, positions in groups:
         for start in range(0, len(positions), _CELLS_AT_A_TIME):
             yield form, positions[start : start + _CELLS_AT_A_TIME]
@@ -327,41 +351,3 @@ def _in_pieces(groups: list[tuple[_Form, np.ndarray]]) -> Iterator[tuple[_Form, 
 
 def _is_moment(item: Any) -> bool:
     return (isinstance(item, (datetime.date, np.datetime64)) or hasattr(item, "to_timestamp")) and not is_missing(item)
-
-
-def _shapes(texts: Sequence[str]) -> tuple[list[str] | None, list[bytes]]:
-    """The texts in plain characters, if they are not so already, and their shapes. Whole-column calls keep it quick."""
-    given = joined = "\0".join(texts)
-    if joined.count("\0") >= len(texts):
-        joined = "\0".join(text.replace("\0", " ") for text in texts)
-    if not joined.isascii():
-        for character in _LOOKALIKES.keys() & set(joined):
-            joined = joined.replace(character, _LOOKALIKES[character])
-    shapes = joined.encode(errors="replace").translate(_NINES).split(b"\0")
-    return (None if joined is given else joined.split("\0")), shapes
-
-
-def _form(shape: bytes) -> _Form:
-    if len(shape) > _LONGEST_VALUE:
-        return _Form(TEXT if shape.strip() else BLANK)
-    return _short_form(shape)
-
-
-@lru_cache(maxsize=4096)
-def _short_form(encoded: bytes) -> _Form:
-    shape = encoded.decode()
-    word = shape.strip().lower()
-    if not word:
-        return _Form(BLANK)
-    if word.replace("/9!", "/0!") in _GAPS:
-        return _Form(GAP)
-    if "9" not in word:
-        return _Form(NUMBER if "-" in word and is_accounting_zero(shape) else TEXT)
-    number = number_shape(shape)
-    if number and number.unit in ("", "%"):
-        return _Form(NUMBER, number)
-    if date := date_shape(shape):
-        return _Form(DATE, date)
-    if clock := clock_shape(shape):
-        return _Form(NUMBER, clock)
-    return _Form(MEASURE, number) if number else _Form(TEXT)

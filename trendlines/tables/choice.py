@@ -140,6 +140,9 @@ def _select(
         # With only dates to its right, a column of numbers is the y.
         has_y = y_fields or any(field.kind == "number" for field in values[1:])
         x_field = values.pop(0 if has_y else 1)
+        if x_field.kind != "date" and (dates := next((field for field in values if field.kind == "date"), None)):
+            message = f"x is {quoted(x_field.name)}, which comes first. To fit on dates, give --x {quoted(dates.name)}."
+            findings = [*findings, note("chosen-x", message)]
     y_fields = y_fields or [field for field in values if field.kind == "number"]
     if not y_fields:
         raise NoClearTable(file, "has no column of numbers to fit", _ASK)
@@ -235,10 +238,10 @@ def _aligned(found: dict[str, list[Field]]) -> dict[str, list[Field]]:
         return field.only(slice(1, None)) if field.header == field.place(0) or (same_size and headed) else field
 
     found = {text: list(map(body, fields)) for text, fields in found.items()}
-    (first, [model, *_]), *rest = found.items()
-    for text, fields in rest:
-        if len(fields[0]) != len(model):
-            cause = f"has {counted(len(fields[0]), 'cell')}, but {quoted(first)} has {len(model):,}"
+    first, [model, *_] = next(iter(found.items()))
+    for text, field in ((text, field) for text, fields in found.items() for field in fields):
+        if len(field) != len(model):
+            cause = f"has {counted(len(field), 'cell')}, but {quoted(first)} has {len(model):,}"
             raise TrendlinesError(quoted(text), cause, "Give ranges of one size")
     filled = np.flatnonzero(
         np.any([field.cells.kinds != BLANK for fields in found.values() for field in fields], axis=0)

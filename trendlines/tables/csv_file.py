@@ -44,7 +44,7 @@ def csv_grid(data: bytes, name: str, *, encoding: str | None = None, spelling: S
         for column, cells in zip(columns, zip_longest(*batch), strict=False):
             column.put(count, cells)
         count += len(batch)
-    typed = {number: column.cells(count + 1) for number, column in enumerate(columns, 1)}
+    typed = {number: column.cells(count + 1).with_compact_dates() for number, column in enumerate(columns, 1)}
     return Grid(None, np.arange(1, count + 1), typed, spelling, delimiter=delimiter)
 
 

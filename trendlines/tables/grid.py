@@ -10,7 +10,7 @@ from trendlines.core.dates import DateSystem
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.findings import Finding, note
 from trendlines.core.text import counted, printable
-from trendlines.core.values import BLANK, DATE, NUMBER, TEXT, UNSTATED, Cells, Spelling
+from trendlines.core.values import BLANK, DATE, NUMBER, TEXT, UNSTATED, Cells, Spelling, point_unless_grouped
 from trendlines.xlsx.references import Area, cell_name
 
 
@@ -52,14 +52,14 @@ class Grid:
     def label_at(self, row: int, column: int) -> str:
         return self.label(int(np.searchsorted(self.rows, row)), column)
 
-    def usual_decimal(self, mark: str) -> str | None:
+    def usual_decimal(self, mark: str, looks_grouped: bool) -> str | None:
         """The decimal mark for a column of numbers like 1.234 or 1,234, if the rest of the file tells."""
         if len(self._proven_decimals) == 1:
             return next(iter(self._proven_decimals))
         # Excel separates fields with semicolons where the decimal mark is a comma, and otherwise with commas.
         if self.delimiter == ";":
-            return "," if mark == "," and not self._proven_decimals else None
-        return "." if mark == "." or self.delimiter == "," else None
+            return "," if mark == "," and not looks_grouped and not self._proven_decimals else None
+        return "." if self.delimiter == "," else point_unless_grouped(mark, looks_grouped)
 
     @cached_property
     def _proven_decimals(self) -> set[str]:
