@@ -41,7 +41,7 @@ _PLOTS = ["fit", "actual", "residuals", "qq", "predictors", "fitted", "seasons",
     show_default=True,
     help="What --select goes by.",
 )
-@click.option("--top", type=click.IntRange(min=1), default=20, show_default=True, help="Subsets to list.")
+@click.option("--top", type=click.IntRange(min=1), default=16, show_default=True, help="Subsets to list.")
 @click.option("--compare", metavar="FORMULA", multiple=True, help="Another model to set beside it. May be repeated.")
 @click.option("--without", metavar="TIME", multiple=True, help="Leave out the row of this time. May be repeated.")
 @click.option("--ljung-box", type=click.IntRange(min=1), metavar="LAG", help="The lag of the Ljung-Box test.")

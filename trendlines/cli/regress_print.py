@@ -11,6 +11,7 @@ from trendlines.reports.regression_records import Analysis, regression_record, t
 
 # What a terminal has no room for. JSON and CSV have it.
 _UNSHOWN = ("confidence_low", "confidence_high", "std_error", "forecast_error", "formula", "model_fitted", "covariance")
+_COEFFICIENT_DIGITS = {"std_error": 4, "t": 4, "p": 2, "low": 4, "high": 4}
 _TITLES = {"explanation": "In words", "fitted": "Fitted values", "ljung_box": "Ljung-Box test"}
 
 
@@ -57,7 +58,8 @@ def _lines(analysis: Analysis) -> Iterator[str]:
     yield from _table(summary, "", (), notes=False)
     yield from (*map(wrapped, model.headlines), "")
     if analysis.forecast is not None:
-        yield from _table(analysis.forecast, "", _UNSHOWN, notes=False)
+        repeated = ("low", "high") * (len(analysis.forecast.levels) > 1)
+        yield from _table(analysis.forecast, "", _UNSHOWN + repeated, notes=False)
     if analysis.accuracy is not None:
         yield from _table(analysis.accuracy.summary(), "", ())
     for key, table in extras.items():
@@ -69,15 +71,17 @@ def _lines(analysis: Analysis) -> Iterator[str]:
 
 def _table(table: Table, title: str, unshown: Sequence[str], *, notes: bool = True) -> Iterator[str]:
     names = [name for name in table.columns if name not in unshown]
-    # A long name goes last, where it can wrap.
-    names.sort(key=lambda name: name in ("terms", "model"))
-    rows = [[_rounded(name, record[name]) for name in names] for record in table_records(table)]
+    # A long name goes last, where it can wrap, and the stars stay beside p.
+    names.sort(key=lambda name: name in ("terms", "model") or ("" in table.columns and name in ("low", "high")))
+    rows = [
+        [_rounded(record[name], _COEFFICIENT_DIGITS.get(name, 6) if "" in names else 6) for name in names]
+        for record in table_records(table)
+    ]
     yield from map(wrapped, (table.title or title).splitlines())
     yield from columns(names, rows)
     yield from map(wrapped, table.notes if notes else ())
     yield ""
 
 
-def _rounded(name: str, value: Any) -> Any:
-    digits = {"t": 4, "p": 2, "time": 12}.get(name, 6)
+def _rounded(value: Any, digits: int) -> Any:
     return float(f"{value:.{digits}g}") if isinstance(value, float) and not 1e5 <= abs(value) < 1e7 else value

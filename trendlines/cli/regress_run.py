@@ -1,6 +1,7 @@
 """What `trendlines regress` does: read, fit, ask the model what the options ask, and write."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from trendlines.core.expressions import parse_model
 from trendlines.core.findings import Finding, note, warning
 from trendlines.core.results import Table
 from trendlines.core.text import printable, quoted
+from trendlines.core.values import Spelling
 from trendlines.regression.api import regress
 from trendlines.regression.correlation import ccf
 from trendlines.regression.forecast import check_level
@@ -22,7 +24,9 @@ from trendlines.regression.model import Model
 from trendlines.regression.selection import compare_models
 from trendlines.regression.source import Source
 from trendlines.reports.regression_records import Analysis
-from trendlines.tables import DataTable, read_table
+from trendlines.tables import DataTable
+from trendlines.tables.choice import choose_table
+from trendlines.tables.files import open_sheets
 
 
 @dataclass
@@ -82,8 +86,13 @@ class Request:
                 raise TrendlinesError(printable(str(output)), "is also an input", "Give the output a name of its own")
 
     def read(self, path: Path, sheet: str | None, names: list[str]) -> DataTable:
-        spelling = {"decimal": self.decimal, "date_order": self.date_order, "encoding": self.encoding}
-        return read_table(path, sheet=sheet, names=names, **spelling)
+        sheets = open_sheets(path, spelling=Spelling(self.decimal, self.date_order), encoding=self.encoding)
+        try:
+            return choose_table(sheets, sheet=sheet, names=names)
+        except TrendlinesError:
+            with suppress(TrendlinesError):  # If there is only one table, the formula's own message is the better one.
+                return choose_table(sheets, sheet=sheet)
+            raise
 
 
 def run(request: Request) -> bool:

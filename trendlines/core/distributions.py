@@ -12,6 +12,7 @@ import numpy as np
 _TOLERANCE = 4e-16
 _MOST_STEPS = 100_000
 _ARRAYS_PAY_FROM = 48
+_BLOCK = 8192  # Values that stay in the processor's cache
 _HUGE = 1e300
 _HALF_LOG_TWO_PI = 0.5 * math.log(2 * math.pi)
 _STIRLING_SERIES = (1 / 12, -1 / 360, 1 / 1260, -1 / 1680, 1 / 1188, -691 / 360360, 1 / 156)
@@ -62,13 +63,18 @@ def f_sf(f: Any, df_model: float, df_residual: Any) -> Any:
             return math.nan
         odds = float(f) * df_model / df_residual
         return 1.0 if odds < 1 / _HUGE else 0.0 if odds > _HUGE else _beta(df_residual / 2, df_model / 2, odds)[0]
-    f, df_residual = np.broadcast_arrays(np.asarray(f, dtype=float), np.asarray(df_residual, dtype=float))
-    tails, pending = np.empty(f.shape), np.ones(f.shape, dtype=bool)
-    if f.size >= _ARRAYS_PAY_FROM and df_model > 0:
-        pending = ~((f > 1e-200) & (f < 1e200) & (df_residual > 0))
-        tails[~pending] = _beta_tails(df_residual[~pending] / 2, df_model / 2, f[~pending] * df_model)
-    pairs = zip(f[pending].tolist(), df_residual[pending].tolist(), strict=True)
-    tails[pending] = [f_sf(value, df_model, df) for value, df in pairs]
+    f, df = np.broadcast_arrays(np.asarray(f, dtype=float), np.asarray(df_residual, dtype=float))
+    tails = np.empty(f.shape)
+    flat, f, df = tails.reshape(-1), f.ravel(), df.ravel()
+    usual = (f > 1e-200) & (f < 1e200) & (df > 0) & (f.size >= _ARRAYS_PAY_FROM and df_model > 0)
+    for place in np.flatnonzero(~usual).tolist():
+        flat[place] = f_sf(float(f[place]), df_model, float(df[place]))
+    # The fraction is slowest just past its turning point, so far tails go apart from those.
+    past = np.where(usual, f, np.nan) * (df + 2) * (df_model / (df_model + 2))
+    for flipped, band in ((True, past <= df), (False, (past > df) & (past <= 4 * df)), (False, past > 4 * df)):
+        places = np.flatnonzero(band)
+        for chosen in (places[start : start + _BLOCK] for start in range(0, len(places), _BLOCK)):
+            flat[chosen] = _beta_tails(df[chosen] / 2, df_model / 2, f[chosen] * df_model, flipped)
     return tails if tails.ndim else float(tails)
 
 
@@ -91,28 +97,23 @@ def _beta(a: float, b: float, odds: float) -> tuple[float, float, float]:
     return 1 - above, above, kernel
 
 
-def _beta_tails(a: np.ndarray, b: float, scaled_f: np.ndarray) -> np.ndarray:
-    """The first result of `_beta`, for arrays."""
+def _beta_tails(a: Any, b: float, scaled_f: np.ndarray, flipped: bool) -> np.ndarray:
+    """The first result of `_beta`, for arrays that are all on one side of its turning point."""
 
     def logs(ratio: np.ndarray, excess: np.ndarray) -> np.ndarray:
-        return np.where(excess > -0.5, np.log1p(np.maximum(excess, -0.5)), np.log(ratio))
+        return np.log1p(excess, out=np.log(ratio), where=excess > -0.5)
 
+    def size(change: np.ndarray) -> float:
+        return float(np.abs(change).max()) / 4
+
+    distinct, places = (a[:1], 0) if a.min() == a.max() else np.unique(a, return_inverse=True)
+    a, scales = distinct[places], np.array([_log_scale(value, b) for value in distinct.tolist()])[places]
     odds = scaled_f / (2 * a)
     x, y = 1 / (1 + odds), odds / (1 + odds)
-    distinct, places = np.unique(a, return_inverse=True)
-    kernel = np.exp(_log_kernel(a, b, x, y, logs) + np.array([_log_scale(v, b) for v in distinct.tolist()])[places])
-    tails = np.ones(len(a))
-    # The fraction is slowest just past the turning point, so far tails go apart from those.
-    past = odds * (a + 1) / (b + 1)
-    for chosen in (past <= 1, (past > 1) & (past <= 8), past > 8):
-        if chosen.any():
-            shared = a[chosen] if len(distinct) > 1 else float(distinct[0])
-            flipped = past[chosen][0] <= 1
-            own_x, own_y = x[chosen], y[chosen]
-            arguments: tuple[Any, Any, Any, Any] = (b, shared, own_y, own_x) if flipped else (shared, b, own_x, own_y)
-            mass = kernel[chosen] / _continued_fraction(*arguments, lambda change: np.abs(change).max() / 4)
-            tails[chosen] = 1 - mass if flipped else mass
-    return tails
+    kernel = np.exp(_log_kernel(a, b, x, y, logs) + scales)
+    if flipped:
+        return np.asarray(1 - kernel / _continued_fraction(b, a, y, x, size))
+    return np.asarray(kernel / _continued_fraction(a, b, x, y, size))
 
 
 def _log_near_one(ratio: float, excess: float) -> float:

@@ -33,7 +33,8 @@ def regress(formula: str, data: Any, *, time: str | None = None, by: Any = None)
     names = by if isinstance(by, (list, tuple)) else () if by is None else [by]
     by = tuple(dict.fromkeys(source.require(name) for name in names))
     time = None if time is None else source.require(time)
-    spec = read_formula(formula, source.names, (*by, time) if time else by)
+    dated = time or (source.first_dates(source.names, read_text=True) if "." in str(formula) else None)
+    spec = read_formula(formula, source.names, (*by, dated) if dated else by)
     if not by:
         model = Model(spec, load(source, spec, time))
         return model.select("fourier").best if spec.leaves_pairs_open else model

@@ -8,7 +8,7 @@ import numpy as np
 from trendlines.regression.solver import TRUSTED_INFLATION, TRUSTED_UNEXPLAINED
 from trendlines.regression.statistics import cross_validation, squared_steps
 
-_CHUNK_CELLS = 50_000
+_CHUNK_CELLS = 30_000
 
 
 class Batch(NamedTuple):

@@ -13,7 +13,7 @@ from trendlines.core.results import Table
 from trendlines.core.text import counted, quoted
 from trendlines.regression.design import Builder
 from trendlines.regression.formula import function, reach
-from trendlines.regression.future import Future, future_rows, is_recursive
+from trendlines.regression.future import Future, future_rows, given_rows, is_recursive
 from trendlines.regression.recursion import Path, recurse
 
 if TYPE_CHECKING:
@@ -96,6 +96,17 @@ def forecast(model: "Model", horizon: Any, level: Any, future: Any, scenarios: A
     result = Forecast(stacked(parts), title=title, notes=map(str, findings))
     vars(result).update(model=model, levels=levels, periods=np.concatenate(periods), findings=tuple(findings))
     return result
+
+
+@np.errstate(all="ignore")
+def predict(model: "Model", data: Any) -> np.ndarray:
+    spec, fit, frame = model.spec, model.solution, given_rows(model, data)
+    if spec.reach:  # Lags tie each row to those before it, so these rows have to be the future.
+        ahead = model.forecast(future=data)
+        return np.asarray(ahead["estimate"][np.searchsorted(ahead.periods, frame.periods)])
+    builder = Builder(spec, frame, model.design.levels)
+    columns = [np.ones(len(frame.periods))] * spec.intercept + [v for term in spec.terms for _, v in builder.term(term)]
+    return np.asarray(spec.response.to_base(fit.predict(fit.shifted(np.column_stack(columns)))))
 
 
 def _design_rows(model: "Model", future: Future, context: str) -> np.ndarray:

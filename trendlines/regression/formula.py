@@ -225,7 +225,7 @@ class _TermReader:
 
     def _is_constant(self, node: Node) -> bool:
         return not any(
-            function(part) in _SIGNATURES
+            (part.kind == "call" and function(part) not in FUNCTIONS)
             or (part.kind == "name" and (part.value in self.columns or part.value not in CONSTANTS))
             for part in node.walk()
         )

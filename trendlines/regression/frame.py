@@ -119,14 +119,16 @@ def _timeline(
     if time is not None:
         try:
             column = time_column(source, time)
+            if source.has_zone(time) and (np.diff(np.unique(column.values)) < 1.01 / 24).any():
+                column = source.in_standard_time(time, column)
             _check_length(time, len(column.values), first, size)
             clock, periods, order = _arrange(column, series, source.names_periods(time))
         except TrendlinesError:
             if needed:
                 raise
         else:
-            # A formula without time takes the dates only as labels, so they may not drop a row.
-            if needed or order is None or (series is not None and len(order) == size):
+            # A formula without time takes the dates only for their order and labels, so they may not drop a row.
+            if needed or order is None or len(order) == size:
                 return time, clock, periods, order
     if series is None:
         return None, _ROWS, np.arange(1, size + 1), None

@@ -37,7 +37,7 @@ def future_rows(model: "Model", horizon: Any, layers: list[Any]) -> Future:
     """`layers` are tables of predictors, of which the later ones win."""
     frame, last = model.frame, int(model.history.periods[-1])
     levels = dict(frame.levels)
-    given = [_read(model, layer if isinstance(layer, Source) else Source(layer, "future"), levels) for layer in layers]
+    given = [_read_future(model, layer, levels) for layer in layers]
     if horizon is not None:
         wanted = last + np.arange(1, whole(horizon, "The horizon", 1, MAX_HORIZON) + 1)
     else:
@@ -69,20 +69,50 @@ def future_rows(model: "Model", horizon: Any, layers: list[Any]) -> Future:
     return Future(rows, start, np.searchsorted(periods, wanted))
 
 
-def _read(model: "Model", source: Source, levels: dict[str, tuple[str, ...]]) -> _Given:
+def given_rows(model: "Model", data: Any) -> Frame:
+    """Rows of predictors as they come, at any time. A model without time terms takes no notice of their times."""
+    frame, source, levels = model.frame, Source(data), dict(model.frame.levels)
+    periods, columns = _read(model, source, levels, timed=model.spec.uses_time)
+    periods = periods if len(periods) else model.history.periods[-1:] + 1
+    if frame.time in frame.columns and frame.time not in columns:
+        columns[frame.time] = frame.clock.values(periods)
+    for name in model.spec.predictors:
+        if name not in columns and not model.spec.reach:
+            source.require(name)
+    columns = {name: np.broadcast_to(values, periods.shape) for name, values in columns.items()}
+    return frame._replace(columns=columns, levels=levels, periods=periods, rows=np.arange(len(periods)))
+
+
+def _read_future(model: "Model", data: Any, levels: dict[str, tuple[str, ...]]) -> _Given:
+    source, last = data if isinstance(data, Source) else Source(data, "future"), model.history.periods[-1]
+    clock = model.frame.clock
+    given = _read(model, source, levels, timed=True)
+    distinct, counts = np.unique(given.periods, return_counts=True)
+    for period in distinct[counts > 1][:1]:
+        remedy = "Give one row for each period, or name the rows' scenarios"
+        raise TrendlinesError("The future", f"has {clock.name(period)} more than once", remedy)
+    for period in distinct[distinct <= last][:1]:
+        cause = f"begins at {clock.name(period)}, which is not after the data"
+        raise TrendlinesError("The future", cause, f"Begin it at {clock.name(last + 1)}")
+    return given
+
+
+def _read(model: "Model", source: Source, levels: dict[str, tuple[str, ...]], *, timed: bool) -> _Given:
     frame, columns = model.frame, {}
     for name in model.spec.predictors:
-        if name != frame.time and (found := source.find(name)) is not None:
+        if not (timed and name == frame.time) and (found := source.find(name)) is not None:
             values = _values(source, found, frame, name, levels)
             columns[name] = values.reshape(()) if source.is_single_value(found) else values
     lengths = {name: len(values) for name, values in columns.items() if values.ndim}
     periods = None
-    if frame.time is not None and (found := source.find(frame.time)) is not None:
+    if timed and frame.time is not None and (found := source.find(frame.time)) is not None:
         periods = _periods(model, source, found)
         lengths[frame.time] = len(periods)
     if len(set(lengths.values())) > 1:
         listed = ", ".join(f"{name} has {counted(length, 'value')}" for name, length in lengths.items())
-        raise TrendlinesError("The future's columns", f"differ in length: {listed}", "Give each one value a period")
+        raise TrendlinesError(
+            f"The {source.what}'s columns", f"differ in length: {listed}", "Give each one value a row"
+        )
     if periods is None:
         periods = model.history.periods[-1] + np.arange(1, max(lengths.values(), default=0) + 1)
     return _Given(periods, columns)
@@ -92,7 +122,7 @@ def _values(source: Source, found: str, frame: Frame, name: str, levels: dict[st
     column, texts = source.variable(found, repeat=True, as_text=name in levels)
     if name not in levels:
         if texts:
-            raise TrendlinesError(f"The future's {name}", "holds text", "Give numbers, as the data has")
+            raise TrendlinesError(f"The {source.what}'s {name}", "holds text", "Give numbers, as the data has")
         for place in np.flatnonzero(np.isinf(column.values))[:1]:
             raise TrendlinesError(column.locate(place), "is infinite", "Correct it")
         if column.dates and column.dates != frame.dates.get(name, column.dates):
@@ -106,6 +136,8 @@ def _values(source: Source, found: str, frame: Frame, name: str, levels: dict[st
 
 def _periods(model: "Model", source: Source, name: str) -> np.ndarray:
     clock, column, last = model.frame.clock, time_column(source, name), model.history.periods[-1]
+    if clock.unit == "millisecond" and clock.step <= 3_600_000 and source.has_zone(name):
+        column = source.in_standard_time(name, column)
     with np.errstate(all="ignore"):
         dated = column.dates and clock.has_dates
         exact = (
@@ -116,13 +148,7 @@ def _periods(model: "Model", source: Source, name: str) -> np.ndarray:
         fits = (exact % 1 == 0) & (np.abs(exact) < 2**53) & (column.values == column.values)
     for place in np.flatnonzero(~fits)[:1]:
         cause = f"is not one of the data's periods, which come each {clock.step_name}"
-        raise TrendlinesError(f"The future's {column.locate(place)}", cause, f"The next is {clock.name(last + 1)}")
-    periods = exact.astype(np.int64)
-    distinct, counts = np.unique(periods, return_counts=True)
-    for period in distinct[counts > 1][:1]:
-        remedy = "Give one row for each period, or name the rows' scenarios"
-        raise TrendlinesError("The future", f"has {clock.name(period)} more than once", remedy)
-    for period in distinct[distinct <= last][:1]:
-        cause = f"begins at {clock.name(period)}, which is not after the data"
-        raise TrendlinesError("The future", cause, f"Begin it at {clock.name(last + 1)}")
-    return periods
+        raise TrendlinesError(
+            f"The {source.what}'s {column.locate(place)}", cause, f"The next is {clock.name(last + 1)}"
+        )
+    return np.asarray(exact, dtype=np.int64)

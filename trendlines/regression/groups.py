@@ -113,7 +113,7 @@ class Models(Summarised):
         distinct, places = np.unique(df, return_inverse=True)
         quantiles = np.array([t_quantile(0.975, value) for value in distinct.tolist()])[places]
         values = coefficient_columns(self.estimates, self.std_errors, df[:, None], quantiles[:, None])
-        keys = self._key_columns([key for key in self.keys for _ in range(width)], ["term", *values])
+        keys = self._key_columns(["term", *values], width)
         return Table({**keys, "term": self.terms * len(self), **{name: v.ravel() for name, v in values.items()}})
 
     @lazy
@@ -126,7 +126,7 @@ class Models(Summarised):
             sums = (values[alike] for values in self._batch[3:])
             for name, values in statistics.measures(self.n[alike], rank, self.spec.intercept, *sums).items():
                 columns.setdefault(name, np.empty(len(self)))[alike] = values
-        return Table({**self._key_columns(self.keys, columns), **columns})
+        return Table({**self._key_columns(columns), **columns})
 
     @lazy
     def findings(self) -> tuple[Finding, ...]:
@@ -139,7 +139,7 @@ class Models(Summarised):
         if len(notes) > _ERRORS_SHOWN:
             notes[_ERRORS_SHOWN:] = [f"See .errors for {len(notes) - _ERRORS_SHOWN:,} more."]
         title = f"{self.formula}\n{counted(len(self), 'group')}"
-        return Table({**self._key_columns(self.keys, columns), **columns}, title=title, notes=notes)
+        return Table({**self._key_columns(columns), **columns}, title=title, notes=notes)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -172,7 +172,7 @@ class Models(Summarised):
         if not parts:
             raise next(iter(errors.values()))
         columns = stacked([{name: part[name] for name in part.columns} for part in parts.values()])
-        keys = self._key_columns([key for key, part in parts.items() for _ in range(len(part))], columns)
+        keys = self._key_columns(columns, [len(parts.get(key, ())) for key in self.keys])
         failures = {key: [warning("not-forecast", str(error))] for key, error in errors.items()}
         findings = self._named({key: part.findings for key, part in parts.items()} | failures)
         title = next(iter(parts.values())).title
@@ -209,9 +209,10 @@ class Models(Summarised):
         cells = {name: lambda row, name=name: own.locate(name, order[row]) for name in own.columns}
         return Model(self.spec, own._replace(rows=np.argsort(order), size=end - start, cells=cells))  # type: ignore[arg-type]
 
-    def _key_columns(self, keys: Sequence[Any], taken: Any) -> dict[str, Any]:
-        parts = zip(*keys, strict=True) if len(self.by) > 1 else [keys]
-        return {f"{name} (group)" if name in taken else name: part for name, part in zip(self.by, parts, strict=True)}
+    def _key_columns(self, taken: Any, repeats: Any = 1) -> dict[str, np.ndarray]:
+        parts = zip(*self.keys, strict=True) if len(self.by) > 1 else [self.keys]
+        columns = (np.fromiter(part, object, len(self)).repeat(repeats) for part in parts)
+        return {f"{name} (group)" if name in taken else name: c for name, c in zip(self.by, columns, strict=True)}
 
     def _named(self, findings: Mapping[Any, Sequence[Finding]]) -> tuple[Finding, ...]:
         failures = {key: [warning("not-fitted", str(error))] for key, error in self._errors.items()}

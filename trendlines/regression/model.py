@@ -15,7 +15,7 @@ from trendlines.regression import diagnostics, statistics
 from trendlines.regression.correlation import Correlogram, acf, lagged_covariances
 from trendlines.regression.design import Builder, Design, build_design
 from trendlines.regression.explanation import explain
-from trendlines.regression.forecast import Forecast, check_level, forecast
+from trendlines.regression.forecast import Forecast, check_level, forecast, predict
 from trendlines.regression.formula import Formula, label
 from trendlines.regression.frame import Frame
 from trendlines.regression.holdout import Accuracy, holdout
@@ -278,9 +278,9 @@ class Model(Summarised):
         """
         return forecast(self, horizon, level, future, scenarios, distribution)
 
-    def predict(self, future: Any) -> np.ndarray:
-        """The estimates alone, for rows of predictors."""
-        return np.asarray(self.forecast(future=future)["estimate"])
+    def predict(self, data: Any) -> np.ndarray:
+        """The estimate alone for each row of predictors, in their order. Without lags, they may be at any time."""
+        return predict(self, data)
 
     def holdout(self, periods: int, *, level: float = 0.95, distribution: str = "t") -> Accuracy:
         """Fit again without the last periods, forecast them, and measure the errors."""
@@ -298,7 +298,7 @@ class Model(Summarised):
         omitted = (*self.omitted, *map(period, times))
         return Model(self.spec, self.frame, end=len(self.history.periods), omitted=omitted)
 
-    def select(self, method: str = "subsets", *, criterion: str = "aicc", top: int | None = 20) -> "Selection":
+    def select(self, method: str = "subsets", *, criterion: str = "aicc", top: int | None = 16) -> "Selection":
         """Rank smaller models by "subsets", "forward", "backward" or "fourier". `.best` is the winner, fitted."""
         from trendlines.regression.selection import select
 

@@ -130,7 +130,11 @@ def _subsets(candidates: _Candidates, criterion: str, top: int) -> _Outcome:
     chosen, unexplained, rank = all_subsets(gram, candidates.model.design.owners, len(spec.terms), spec.intercept)
     sse = unexplained * candidates.model.solution.sst
     # CV needs each fit's leverage. It is at least the mean squared residual, which rules most subsets out.
-    bounds = sse / n if criterion == "cv" else _loss(criteria(n, rank, spec.intercept, sse, sse.max()), criterion)
+    bounds = sse / n
+    if criterion != "cv":
+        # Every other criterion orders the subsets as their SSE does, once it is multiplied by a charge for the rank.
+        at_one = criteria(n, np.arange(len(gram)), spec.intercept, 1.0, 1.0)[criterion]
+        bounds = sse * (1 - at_one if criterion == "adjusted_r_squared" else np.exp(at_one / n)).take(rank)
     places = np.flatnonzero(candidates.allowed(chosen))
     count = len(places)
     if criterion != "cv" and top < count:

@@ -3,7 +3,7 @@
 import copy
 import datetime
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,9 +12,10 @@ from trendlines.core.columns import Column, is_missing, to_array, to_column
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.expressions import parse_model
 from trendlines.core.text import quoted
-from trendlines.regression.formula import nearest_column
+from trendlines.regression.formula import nearest_column, operands
 
 _PERIOD_NAME = re.compile(r"\s*(\d{4}\W?[QWM]\d\d?|\d{4}-\d\d|Q\d\W*\d{2,4}|\d{4} [a-z]+|[a-z]+\W\d{4})\s*", re.I)
+_TAIL = re.compile(r":? \([^()]*\)$")
 _YEAR_NAME = re.compile(r"\s*(year|yr|fy)\s*", re.I)
 
 
@@ -54,19 +55,21 @@ class Source:
         return tuple(self._keys)
 
     def respell(self, formula: Any) -> None:
-        """A file's columns answer to their names in any letter case. Call them as the formula does."""
+        """Call a file's columns as the formula does: in any letter case, or without a tail such as ": (Worldwide)"."""
         if self._is_file:
-            nodes = [node for side in parse_model(formula) for node in side.walk() if node.kind == "name"]
-            typed = {node.value for node in nodes}
+            typed = {node.value for side in parse_model(formula) for node in operands(side) if node.kind == "name"}
             for name in sorted(typed - self._keys.keys() - {"t"}):
-                if (field := self._data.named(name)) and field.name not in typed:
-                    self._keys = {name if key == field.name else old: key for old, key in self._keys.items()}
+                if (found := self.find(name)) and self._keys[found] not in typed:
+                    self._keys = {name if own == found else own: key for own, key in self._keys.items()}
 
     def find(self, name: Any) -> str | None:
         if str(name) in self._keys:
             return str(name)
-        field = self._data.named(str(name)) if self._is_file else None
-        return next((own for own, key in self._keys.items() if key == field.name), None) if field else None
+        if not self._is_file:
+            return None
+        field, word = self._data.named(str(name)), str(name).casefold()
+        keys = [field.name] if field else [key for key in self._data.names if _TAIL.sub("", key).casefold() == word]
+        return next((own for own, key in self._keys.items() if [key] == keys), None)
 
     def require(self, name: Any) -> str:
         found = self.find(name)
@@ -158,10 +161,28 @@ class Source:
             first = str(first)
         return isinstance(first, str) and bool(_PERIOD_NAME.fullmatch(first))
 
+    def has_zone(self, name: str) -> bool:
+        return getattr(self.first_value(name), "tzinfo", None) is not None
+
+    def in_standard_time(self, name: str, column: Column) -> Column:
+        """Without daylight saving, which repeats one hour of the year and skips another."""
+        raw = [self.raw(name)] if self.is_single_value(name) else self.raw(name)
+        shifts = (
+            moment.dst() if isinstance(moment, datetime.datetime) and moment == moment else None for moment in raw
+        )
+        days = np.array([shift.total_seconds() / 86_400 if shift else 0.0 for shift in shifts])
+        return column._replace(
+            values=column.values - (days if self._rows is None or len(days) == 1 else days[self._rows])
+        )
+
     def likely_time(self, among: list[str], *, read_text: bool) -> str | None:
         """The first column of dates, or else one called Year."""
-        dated = next((name for name in among if self._holds_dates(name, read_text)), None)
-        return dated or next((name for name in among if _YEAR_NAME.fullmatch(name)), None)
+        return self.first_dates(among, read_text=read_text) or next(
+            (name for name in among if _YEAR_NAME.fullmatch(name)), None
+        )
+
+    def first_dates(self, among: Sequence[str], *, read_text: bool) -> str | None:
+        return next((name for name in among if self._holds_dates(name, read_text)), None)
 
     def _holds_dates(self, name: str, read_text: bool) -> bool:
         raw = self.raw(name)

@@ -26,13 +26,16 @@ def all_subsets(gram: np.ndarray, owners: list[int], terms: int, intercept: bool
     scale = np.sqrt(np.maximum(gram.diagonal(), 1e-300))
     # The last axis is the subsets so far. Each term doubles it, and takes its own rows and columns away.
     stack = (gram / scale / scale[:, None])[np.ix_(places, places)][:, :, None]
-    chosen, rank = np.zeros(1, dtype=np.int64), np.full(1, int(intercept))
+    chosen, rank = np.zeros(1, dtype=np.int32), np.full(1, int(intercept), dtype=np.int16)
     for term in order:
-        width, with_term, grown = widths[term], stack, rank
+        width, count, with_term, grown = widths[term], len(chosen), stack, rank
+        doubled = np.empty((len(stack) - width, len(stack) - width, 2 * count))
+        doubled[:, :, :count] = stack[width:, width:]
         for _ in range(width):
             counts = with_term[0, 0] > _NOTHING_LEFT
             shares = with_term[0, 1:] / np.where(counts, with_term[0, 0], np.inf)
-            with_term, grown = with_term[1:, 1:] - shares[:, None] * with_term[0, 1:], grown + counts
-        stack = np.concatenate([stack[width:, width:], with_term], axis=2)
+            explained = shares[:, None] * with_term[0, 1:]
+            with_term, grown = np.subtract(with_term[1:, 1:], explained, out=explained), grown + counts
+        stack, doubled[:, :, count:] = doubled, with_term
         chosen, rank = np.concatenate([chosen, chosen | 1 << term]), np.concatenate([rank, grown])
     return chosen, np.maximum(stack[0, 0], _NOTHING_LEFT), rank

@@ -22,7 +22,8 @@ def trend(frame: Frame) -> np.ndarray:
     if frame.series is None:
         return np.asarray(frame.periods - (frame.origin - 1.0))
     starts = run_starts(frame.series)
-    return np.asarray(frame.periods - np.repeat(frame.periods[starts] - 1.0, np.diff(starts, append=len(frame.series))))
+    before = np.repeat(frame.periods[starts] - 1.0, np.diff(starts, append=len(frame.series)))
+    return np.subtract(frame.periods, before, out=before)
 
 
 def time_columns(call: Node, frame: Frame, check_room: Callable[[Node, int], None]) -> list[Named]:

@@ -7,6 +7,7 @@ import numpy as np
 from trendlines.core.dates import to_serials
 from trendlines.regression.clock import Clock
 from trendlines.regression.forecast import level_name
+from trendlines.regression.formula import label
 from trendlines.reports.regression_records import Analysis
 from trendlines.xlsx.new_chart import PALETTE, NewChart, NewSeries
 from trendlines.xlsx.new_sheet import NewSheet
@@ -72,15 +73,19 @@ class ChartData:
                 look = "line" if len(at) > 1 else "markers"
                 members.append(series(name or "Forecast", at, estimate, look, PALETTE[place]))
                 if len(scenarios) == 1 and len(at) > 1:
-                    members.append(series("Low", at, low, "area", None))
-                    members.append(series(f"{level} interval", at, high - low, "area", _BAND))
+                    # An area drops to 0 at a blank, so the band follows the data, with no height, until it opens.
+                    known = np.concatenate([past, at])
+                    floor = np.interp(periods, known, np.concatenate([rows["actual"][kept], low]))
+                    height = np.interp(periods, known, np.concatenate([np.zeros(len(past)), high - low]))
+                    members.append(series("Under the band", periods, floor, "area", None))
+                    members.append(series(f"{level} interval", periods, height, "area", _BAND))
                 else:
                     for side, values in (("low", low), ("high", high)):
                         edge = series(f"{name} {side} {level}".strip(), at, values, look, PALETTE[place])
                         members.append(edge._replace(dashed=True))
             charts.insert(0, chart("Forecast", members, model.response, len(periods)))
         residuals = series("Residual", past, rows["model_residual"][kept], "markers", PALETTE[0])
-        return [*charts, chart("Residuals", [residuals], "On the model's scale", history)]
+        return [*charts, chart("Residuals", [residuals], label(model.spec.response.node), history)]
 
     def _add(self, name: str, values: Any, number_format: str | None) -> Area:
         cells = values.tolist() if isinstance(values, np.ndarray) else values

@@ -105,7 +105,7 @@ def _draw_fits(axes: Axes, fits: dict[str, tuple[Model, Forecast | None]]) -> No
         _line(axes, model.frame.clock, model.periods, fitted, color=colour, linewidth=1.3, label=_short(name or "Fit"))
         scenarios = {} if forecast is None else forecast.scenario_rows()
         for place, (scenario, chosen) in enumerate(list(scenarios.items())[:MOST_PANELS]):
-            title = None if name else _short(scenario or "Forecast")
+            title = _short(scenario or "Forecast") if scenario or not name else None
             _draw_forecast(axes, forecast, chosen, next(colours) if place else colour, title, place == 0 and not name)
     axes.set_ylabel(_short(first.response, 40))
     _label_time(axes, first.frame)
