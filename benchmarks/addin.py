@@ -25,6 +25,7 @@ def calls(count, rng):
     return {
         "EQUATION": (y, x),
         "EQUATION, order 3": (y, x, [["poly"]], [[3.0]]),
+        "EQUATION, order 6": (y, x, [["poly"]], [[6.0]]),
         "EQUATION, best": (y, x, [["best"]]),
         "RSQ": (y, x),
         "RSQ, exponential": (y, x, [["exp"]]),

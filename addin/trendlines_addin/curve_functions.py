@@ -178,7 +178,7 @@ def trendline_calibrate(
     The table has a header, so that it lines up with readings that have one.
     """
     line = _curve(known_y, known_x, kind, order, intercept, weights)
-    header = -(-readings.header_length() // readings.width) * readings.width
+    header = readings.header_length() if readings.height > 1 else 0
     replicates = readings.column(header, readings.answer_length()).values.reshape(-1, readings.width)
     return grid(table_rows(line.calibrate(replicates, level)))
 

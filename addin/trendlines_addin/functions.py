@@ -24,11 +24,9 @@ def _for_xlwings(function: WorksheetFunction) -> Callable[..., Any]:
     )
 
     def call(*arguments, **named):  # type: ignore[no-untyped-def]
-        if named:
-            bound = signature.bind(*arguments, **named)
-            bound.apply_defaults()
-            arguments = bound.args
-        return function(*arguments)
+        bound = signature.bind(*arguments, **named)
+        bound.apply_defaults()
+        return function(*bound.args)
 
     call.__name__ = call.__qualname__ = function.name
     call.__doc__ = function.help

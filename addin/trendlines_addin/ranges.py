@@ -52,9 +52,12 @@ class Range(NamedTuple):
         return numbers(cells, self.name, lambda position: self.locate(start + position))._replace(dates=None)
 
     def header_length(self) -> int:
-        """How many cells to pass over if the first filled one is text."""
+        """How many cells to pass over if the first filled row, or the first filled cell of a lone row, is text."""
         first = next((position for position, cell in enumerate(self.cells) if not is_blank(cell)), None)
-        return first + 1 if first is not None and self.size > 1 and is_label(self.cells[first]) else 0
+        if first is None or self.size == 1:
+            return 0
+        end = first + 1 if self.height == 1 else (first // self.width + 1) * self.width
+        return end if all(is_blank(cell) or is_label(cell) for cell in self.cells[first:end]) else 0
 
     def answer_length(self) -> int:
         """How many cells an answer of this shape has. A whole column's answer stops with its data."""
@@ -99,9 +102,8 @@ def points(y: Range, x: Range | None, weights: Range | str | None = None) -> tup
 
 def numbers(cells: list[Any], name: str, locate: Callable[[int], str]) -> Column:
     """NaN for a blank or #N/A. Any other error passes through, and text that is no number or date is refused."""
-    if is_plain(cells):
+    if is_plain(cells) or is_plain(cells := without_errors(cells, locate)):
         return Column(np.array(cells, dtype=float), name, None, locate)
-    cells = without_errors(cells, locate)
     sorted_cells = values.Cells.of(cells)
     for position in np.flatnonzero(np.isin(sorted_cells.kinds, _NOT_VALUES))[:1].tolist():
         cell = cells[position]
@@ -115,13 +117,15 @@ def numbers(cells: list[Any], name: str, locate: Callable[[int], str]) -> Column
 
 
 def without_errors(cells: list[Any], locate: Callable[[int], str]) -> list[Any]:
-    """#N/A becomes a blank. Any other error passes through."""
+    """#N/A and empty text become blanks. Any other error passes through."""
     cleaned = cells.copy()
     for position, cell in enumerate(cells):
-        if type(cell) is not float and (error := error_in(cell)):
-            if error != NOT_AVAILABLE:
-                pass_on_error(cell, locate(position))
+        if type(cell) is float:
+            continue
+        if is_blank(cell) or (error := error_in(cell)) == NOT_AVAILABLE:
             cleaned[position] = None
+        elif error:
+            pass_on_error(cell, locate(position))
     return cleaned
 
 

@@ -120,14 +120,13 @@ def _model(data: SheetTable, formula: str, time: str | None, system: DateSystem 
     try:
         names = {node.value for side in parse_model(formula) for node in side.walk() if node.kind == "name"}
         data = data.spelled_as(names)
-        used = read_formula(formula, tuple(dict.fromkeys(data.headers))).variables
+        spec = read_formula(formula, tuple(dict.fromkeys(data.headers)))
     except TrendlinesError as error:
         raise CellError(*error.args) from None
-    if time is None:
-        time = data.likely_time(used, system)
-    elif time not in data.headers:
+    if time is not None and time not in data.headers:
         time = next((header for header in data.headers if header.casefold() == time.strip().casefold()), time)
-    return tl.regress(formula, data.read(used, time, system), time=time)
+    # A likely time is only offered, so that a formula without time terms may have several rows for one date.
+    return tl.regress(formula, data.read(spec.variables, time or data.likely_time(spec, system), system), time=time)
 
 
 def _with_serials(table: Table, names: Sequence[str], system: DateSystem | None) -> list[Sequence[Any]]:

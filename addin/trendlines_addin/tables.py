@@ -10,6 +10,8 @@ from trendlines.core.columns import Column
 from trendlines.core.dates import DateSystem
 from trendlines.core.text import quoted
 from trendlines.core.values import DATE, TEXT, Cells
+from trendlines.regression.formula import Formula
+from trendlines.regression.source import Source
 from trendlines_addin.errors import CellError, error_in
 from trendlines_addin.ranges import Range, is_blank, is_label, is_plain, numbers, without_errors
 
@@ -57,19 +59,22 @@ class SheetTable(NamedTuple):
             for header in self.headers
         }
 
-    def likely_time(self, used: Collection[str], system: DateSystem | None) -> str | None:
-        """The first column of dates, else Year. Serials count under a header such as Month, or first and in order."""
-        for place, (header, cells) in enumerate(zip(self.headers, self.lines, strict=True)):
+    def likely_time(self, formula: Formula, system: DateSystem | None) -> str | None:
+        """The column to offer the engine as its time: the first of dates, or else the one that it would choose."""
+        candidates = [header for header in self.headers if header not in formula.response_variables]
+        for header in candidates:
+            cells = self.lines[self.headers.index(header)]
             sample = [cell for cell in cells[:: max(1, len(cells) // 100)] if not error_in(cell)]
             if not is_plain(sample) and Cells.of(sample).kind == DATE:
                 return header
             serials = np.array([cell for cell in sample if type(cell) in (int, float)], dtype=float)
             if system and _are_serials(serials):
                 steps = np.diff(serials)
-                in_order = (steps > 0).all() or (steps < 0).all()
-                if _TIME_HEADER.search(header.lower()) or (place == 0 and in_order and header not in used):
+                in_order, unused = (steps >= 0).all() or (steps <= 0).all(), header not in formula.variables
+                named, first = _TIME_HEADER.search(header.lower()), header == self.headers[0]
+                if (named and (in_order or unused)) or (first and in_order and unused):
                     return header
-        return next((header for header in self.headers if header.lower() == "year"), None)
+        return Source(self.read((), None, None)).likely_time(candidates, read_text=False)
 
     def _column(self, header: str, system: DateSystem | None) -> Any:
         """Doubles; or the cells themselves where they are categories or spell their dates, for the engine to read."""
@@ -81,7 +86,7 @@ class SheetTable(NamedTuple):
 
         cells = self.lines[self.headers.index(header)]
         if not is_plain(cells):
-            cells = [None if is_blank(cell) else cell for cell in without_errors(cells, locate)]
+            cells = without_errors(cells, locate)
             if not is_plain(cells) and Cells.of(cells).kind == TEXT:
                 return cells
         column = numbers(cells, header, locate)

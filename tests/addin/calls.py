@@ -115,7 +115,8 @@ def as_grid(answer):
 
 def assert_same(answer, expected):
     """Platforms round exp and log differently, and a nonlinear fit stops within its tolerance."""
-    assert as_grid(answer) == [
+    near = [
         [pytest.approx(cell, rel=1e-7, abs=1e-10) if isinstance(cell, float) else cell for cell in row]
         for row in as_grid(expected)
     ]
+    assert as_grid(answer) == near, f"{answer} is not {expected}"

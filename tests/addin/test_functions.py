@@ -164,6 +164,8 @@ def test_a_bad_new_value_spoils_only_its_own_cell():
         [pytest.approx(6), "#VALUE!", "#DIV/0!"],
         ["#NUM!", "#VALUE!", pytest.approx(7)],
     ]
+    assert f.trendline_predict([["A", "B"], [0, 1]], [[3, 5]]) == [["", ""], pytest.approx([1, 3])]
+    assert f.trendline_predict([["A", 0], [0, 1]], [[3, 5]])[0] == ["#VALUE!", pytest.approx(1)]
     assert f.trendline_predict("soon", Y, X) == [["#VALUE!"]]
 
 

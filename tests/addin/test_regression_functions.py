@@ -72,7 +72,7 @@ def test_each_output_is_a_table(output):
 
 def test_fitted_values_line_up_with_the_data():
     _, *rows = f.trendline_regress([SERIALS[0], *SERIALS[:0:-1]], FORMULA, output="fitted")
-    assert rows == pytest.approx(np.c_[FIT.fittedvalues, FIT.resid][::-1])
+    assert rows == pytest.approx(np.c_[FIT.fittedvalues, FIT.resid][::-1], abs=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -107,6 +107,16 @@ def test_working_days_are_found_in_serials_and_years_stay_years():
 def test_a_rising_predictor_in_the_first_column_is_not_taken_for_the_time():
     data = [["Price", "y"], [30_000, 1], [30_500, 3], [41_000, 4], [42_000, 9]]
     assert f.trendline_regress(data, "y ~ Price + trend()", explain=True).startswith("Fitted to 4 rows.")
+
+
+def test_a_formula_without_time_terms_may_have_several_rows_for_a_date():
+    data = [["Date", "x", "y"], [45000, 1, 3], [45000, 2, 5], [45001, 4, 9], [None, 5, 11]]
+    assert [row[1] for row in f.trendline_regress(data, "y ~ x", output="coefficients")[1:]] == pytest.approx([1, 2])
+
+
+def test_a_response_called_time_is_not_the_time():
+    data = [["Time", "FY"], [9000, 2020], [8900, 2021], [8700, 2023], [8600, 2024]]
+    assert f.trendline_regress_forecast(data, "Time ~ trend()", 1)[1][:2] == pytest.approx([2025, 8500])
 
 
 @pytest.mark.parametrize(

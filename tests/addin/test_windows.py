@@ -155,6 +155,13 @@ def test_remove_leaves_nothing_of_ours_and_everything_else(user):
     assert_dead(user, "is not installed")
 
 
+def test_install_refuses_a_profile_that_vba_could_not_find_and_writes_nothing(tmp_path):
+    user = User(tmp_path / "利用者")
+    status, output = user.run("install", elsewhere=True)
+    assert (status, "VBA cannot read" in output, "trendlines-addin lite" in output) == (1, True, True)
+    assert not list(tmp_path.iterdir())
+
+
 STOCK_ROUTE = """
 import io, json, os, types
 from xlwings import udfs

@@ -4,55 +4,60 @@ Its argument is a JSON file with the DLL's path, the command line and the calls.
 """
 
 import ctypes
-import datetime
 import json
 import sys
 from decimal import Decimal
 from pathlib import Path
 
-import pythoncom
-from win32com.client import VARIANT
+from comtypes.automation import VARIANT, VT_ARRAY, VT_CY, VT_DATE, VT_ERROR, VT_VARIANT, IDispatch
 
 LEFT_OUT = -2147352572  # DISP_E_PARAMNOTFOUND, which VBA passes on for an argument that is missing.
 EXCEL_ERRORS = 0x800A0000 - 2**32
-
-
-class Variant(ctypes.Structure):
-    _fields_ = (("type", ctypes.c_ushort), ("value", ctypes.c_void_p), ("rest", ctypes.c_void_p))
+automation = ctypes.WinDLL("oleaut32")
+automation.SafeArrayCreate.restype = ctypes.c_void_p
 
 
 def server(dll, command):
-    result = Variant()
+    result = VARIANT()
     if ctypes.WinDLL(dll).XLPyDLLActivateAuto(ctypes.byref(result), command.encode("mbcs"), 1):
-        sys.exit(ctypes.wstring_at(result.value))
-    return pythoncom.ObjectFromAddress(result.value, pythoncom.IID_IDispatch)
+        sys.exit(result.value)
+    dispatch = ctypes.cast(result._.c_void_p, ctypes.POINTER(IDispatch))
+    dispatch.AddRef()
+    return dispatch
+
+
+def typed(kind, field, value):
+    variant = VARIANT()
+    variant.vt = kind
+    setattr(variant._, field, value)
+    return variant
+
+
+def array(shape, cells):
+    """An array of Variants that counts from 1, as a range's does. `cells` has each value by its indices."""
+    bounds = (ctypes.c_long * 4)(*(number for size in shape for number in (size, 1)))
+    handle = ctypes.c_void_p(automation.SafeArrayCreate(VT_VARIANT, len(shape), bounds))
+    for indices, value in cells.items():
+        assert not automation.SafeArrayPutElement(handle, (ctypes.c_long * 2)(*indices), ctypes.byref(to_com(value)))
+    return typed(VT_ARRAY | VT_VARIANT, "c_void_p", handle)
 
 
 def to_com(value):
     if isinstance(value, list):
-        return [to_com(item) for item in value]
+        cells = {(down, across): cell for down, row in enumerate(value, 1) for across, cell in enumerate(row, 1)}
+        return array((len(value), len(value[0])), cells)
     if not isinstance(value, dict):
-        return VARIANT(pythoncom.VT_EMPTY, None) if value is None else value
+        return VARIANT() if value is None else VARIANT(value)
     if "date" in value:
-        return VARIANT(pythoncom.VT_DATE, date_of(value["date"]))
+        return typed(VT_DATE, "VT_R8", value["date"])
     if "currency" in value:
-        return VARIANT(pythoncom.VT_CY, Decimal(value["currency"]))
-    return VARIANT(pythoncom.VT_ERROR, EXCEL_ERRORS + value["error"] if "error" in value else LEFT_OUT)
-
-
-def date_of(serial):
-
-    return datetime.datetime(1899, 12, 30, tzinfo=datetime.UTC) + datetime.timedelta(serial)
-
-
-def array(items):
-    return VARIANT(pythoncom.VT_ARRAY | pythoncom.VT_VARIANT, items)
+        return typed(VT_CY, "VT_I8", int(Decimal(value["currency"]) * 10_000))
+    return typed(VT_ERROR, "VT_I4", EXCEL_ERRORS + value["error"] if "error" in value else LEFT_OUT)
 
 
 def call(python, name, arguments):
-    values = array([array(value) if isinstance(value, list) else value for value in to_com(arguments)])
-    member = python.GetIDsOfNames("CallUDF")
-    return python.Invoke(member, 0, pythoncom.DISPATCH_METHOD, True, "trendlines_addin.functions", name, values)
+    values = array([len(arguments)], {(place,): value for place, value in enumerate(arguments, 1)})
+    return python.Invoke(*python.GetIDsOfNames("CallUDF"), "trendlines_addin.functions", name, values)
 
 
 job = json.loads(Path(sys.argv[1]).read_text())

@@ -1,0 +1,63 @@
+"""Writes the reference in functions.md from the functions' definitions: python docs/functions_page.py [--pictures]
+
+The pictures need LibreOffice, pdftoppm and ImageMagick.
+"""
+
+import re
+import subprocess
+import sys
+import tempfile
+import zipfile
+from collections import Counter
+from pathlib import Path
+
+from trendlines_addin.catalogue import FUNCTIONS
+
+DOCS = Path(__file__).resolve().parent
+PAGE = DOCS / "functions.md"
+HEADING = "\n## Reference\n"
+PICTURES = {"functions.png": 1, "functions_forecast.png": 5}  # By their sheet in the example workbook.
+
+
+def reference():
+    uses = Counter((name, about.help) for function in FUNCTIONS.values() for name, about, _ in function.parameters)
+    shared = [argument for argument, count in uses.items() if count > 2]
+    text = "\nSeveral functions share these arguments. Square brackets mark one that may be left out.\n" + table(shared)
+    for function in FUNCTIONS.values():
+        names = ", ".join(f"[{name}]" if optional else name for name, _, optional in function.parameters)
+        own = [(name, about.help) for name, about, _ in function.parameters if (name, about.help) not in shared]
+        description = function.description.replace("*", r"\*")
+        text += f"\n### {function.name.upper()}\n\n`{function.name.upper()}({names})`\n\n{description}\n{table(own)}"
+    return text
+
+
+def table(arguments):
+    rows = "".join(f"| `{name}` | {about} |\n".replace("*", r"\*") for name, about in arguments)
+    return rows and f"\n| Argument | Meaning |\n|---|---|\n{rows}"
+
+
+def page():
+    return PAGE.read_text(encoding="utf-8").partition(HEADING)[0] + HEADING + reference()
+
+
+def draw(folder):
+    """LibreOffice has no add-in, so it is given the stored answers without their formulas."""
+    with (
+        zipfile.ZipFile(DOCS.parent / "workbooks/functions.xlsx") as book,
+        zipfile.ZipFile(folder / "a.xlsx", "w") as copy,
+    ):
+        for name in book.namelist():
+            copy.writestr(name, re.sub(rb"<f .*?</f>", b"", book.read(name)))
+    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+    subprocess.run(["soffice", profile, "--headless", "--convert-to", "pdf", "a.xlsx"], cwd=folder, check=True)
+    subprocess.run(["pdftoppm", "-r", "110", "-png", "a.pdf", "sheet"], cwd=folder, check=True)
+    for picture, sheet in PICTURES.items():
+        options = ["-trim", "-bordercolor", "white", "-border", "12", "-colors", "64", "-strip"]
+        subprocess.run(["convert", folder / f"sheet-{sheet}.png", *options, DOCS / "images" / picture], check=True)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8", newline="\n")
+    if "--pictures" in sys.argv:
+        with tempfile.TemporaryDirectory() as scratch:
+            draw(Path(scratch))
