@@ -4,10 +4,11 @@ import codecs
 import csv
 import io
 import json
-import math
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from math import isfinite
 from typing import Any
 from unicodedata import combining, east_asian_width
 
@@ -98,7 +99,9 @@ def print_csv(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(map(_csv_cell, header))
-    writer.writerows(map(_csv_cell, row) for row in rows)
+    writer.writerows(
+        [cell if type(cell) is float and isfinite(cell) else _csv_cell(cell) for cell in row] for row in rows
+    )
     sys.stdout.flush()
 
 
@@ -125,11 +128,12 @@ def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
+@lru_cache(maxsize=1024, typed=True)
 def _csv_cell(value: Any) -> Any:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):
-        return float(value) if math.isfinite(value) else None
+        return float(value) if isfinite(value) else None
     if isinstance(value, str):
         text = printable(value)
         return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text

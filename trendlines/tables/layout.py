@@ -33,7 +33,8 @@ class Block:
         # "10 mg" is a value among its like, and a name over plain numbers.
         measures = self.kinds == MEASURE
         measured = measures.sum(axis=1) > (self.kinds >= NUMBER).sum(axis=1)
-        measured &= [grid.columns[column].kind != TEXT or not measures[at].any() for at, column in enumerate(columns)]
+        for place in np.flatnonzero(measured):
+            measured[place] = grid.columns[columns[place]].kind != TEXT
         self.values = (self.kinds >= NUMBER) | (measures & measured[:, None])
         self.texts = (self.kinds >= TEXT) & ~self.values
         self.has_value = self.values.any(axis=0)
@@ -64,8 +65,8 @@ class Block:
     def sections(self) -> Iterator[Section]:
         rows, header, start, found = self.filled, None, 0, 0
         words = self.is_words[rows]
-        run_starts = np.flatnonzero(self.after_gap[rows] | ~np.append(False, words[:-1]))
-        first_of_run = run_starts[np.searchsorted(run_starts, np.arange(len(rows)), side="right") - 1]
+        starts_run = self.after_gap[rows] | ~np.append(False, words[:-1])
+        first_of_run = np.maximum.accumulate(np.arange(len(rows)) * starts_run)
         values_before = np.append(0, np.cumsum(self.has_value[rows]))
         for place in self._possible_headers():
             # Headers further down stand apart. A row of words in the midst of data is bad data.
