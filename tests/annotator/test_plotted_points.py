@@ -1,13 +1,29 @@
 """Which points a chart fits. Expected lines come from numpy, on points picked by hand."""
 
 import datetime
+import re
 
 import numpy as np
 import pytest
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 from openpyxl.workbook.defined_name import DefinedName
 
-from support.ooxml import ROWS, chart, findings, group, inspect, points, reference, series, trendline, workbook
+from support.ooxml import (
+    ROWS,
+    SHEET,
+    chart,
+    findings,
+    group,
+    inspect,
+    packed,
+    parts,
+    patched,
+    points,
+    reference,
+    series,
+    trendline,
+    workbook,
+)
 
 X, Y = (list(column) for column in zip(*ROWS[1:], strict=True))
 INDEX = [1, 2, 3, 4, 5, 6]
@@ -190,6 +206,15 @@ def test_the_cache_serves_where_cells_cannot(formula, reason):
     uncached = record(series(y=formula, lines=LINE), prepare=prepare)
     assert uncached["coefficients"] is None
     assert reason in findings(uncached, "warning")["not-drawn"]
+
+
+def test_zeros_that_stand_in_for_results_are_not_fitted():
+    one = series(y=reference("Data!$B$2:$B$7", [2.1, 3.9, 0, 9.8, 14.4, 15.7]), lines=LINE)
+    data = workbook(chart(one), prepare=with_cell("B4", "=A4*2"))
+    data = packed(parts(data) | {SHEET: re.sub(rb"</f><v[^c]*</c>", b"</f><v>0</v></c>", parts(data)[SHEET])})
+    assert "no saved value, in Data!B4" in findings(inspect(data)[0])["not-drawn"]
+    calculated = patched(data, "xl/workbook.xml", 'fullCalcOnLoad="1"', "")
+    assert_fits(inspect(calculated)[0], X, [*Y[:2], 0, *Y[3:]])
 
 
 def test_a_long_cache_is_read_as_a_short_one_is():

@@ -218,6 +218,19 @@ def test_a_sheet_that_a_person_edited_is_kept(edit):
     assert not annotate(outcome.output).changed
 
 
+def test_cells_that_formulas_refer_to_keep_their_meaning():
+    first = annotate(workbook(chart(series(name="a"), series(lines=trendline(), name="b")))).output
+    used = patched(
+        first, "xl/worksheets/sheet1.xml", "</row></sheetData>", '<c r="F7"><f>Trendlines!L2</f></c></row></sheetData>'
+    )
+    assert not annotate(used).changed
+    assert [row["Series"] for row in summary(annotate(first, add="all").output)] == ["a", "b"]
+    outcome = annotate(used, add="all")
+    assert [row["Series"] for row in summary(outcome.output)] == ["b"]
+    assert [row["Series"] for row in summary(outcome.output, name="Trendlines (2)")] == ["a", "b"]
+    assert not annotate(outcome.output, add="all").changed
+
+
 def test_a_persons_own_sheet_of_that_name_is_kept():
     data = workbook(chart(), prepare=lambda sheet: sheet.parent.create_sheet("TRENDLINES"))
     assert loaded(annotate(data).output).sheetnames == ["Data", "TRENDLINES", "Trendlines (2)"]

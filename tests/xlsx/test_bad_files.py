@@ -63,7 +63,8 @@ BAD = {
     "an address": patched(workbook(), SHEET, 'r="B3"', 'r="XFE3"'),
     "256 deep": patched(GOOD, CHART, "<chart>", "<a>" * 300 + "</a>" * 300 + "<chart>"),
     "expands more than": patched(GOOD, SHEET, "<sheetData>", "<sheetData>" + " " * 50_000_000),
-    "XML nodes": patched(GOOD, CHART, "<chart>", "<a/>" * (limits.XML_NODES + 1) + "<chart>"),
+    "XML nodes": packed(parts(GOOD) | {CHART: "<a/>" * (limits.XML_NODES + 1)}, zipfile.ZIP_STORED),
+    "series and trendlines": patched(GOOD, CHART, "<ser>", "<ser/>" * limits.SERIES_AND_TRENDLINES + "<ser>"),
 }
 
 

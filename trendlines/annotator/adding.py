@@ -10,7 +10,7 @@ from trendlines.annotator.review import Review
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.text import counted, quoted
 from trendlines.curves.labels import safe_number_format
-from trendlines.xlsx.charts import Chart, Series
+from trendlines.xlsx.charts import Series
 from trendlines.xlsx.trendline_xml import TrendlineSettings
 
 MOST_SERIES_FOR_AUTO, FEWEST_POINTS_FOR_AUTO = 5, 3
@@ -25,9 +25,9 @@ class Adder:
         self._review, self._options, self._pass_over = review, options, pass_over
         self._spec = options.spec
 
-    def candidates(self, chart: Chart, chosen: Sequence[Series]) -> list[Series]:
+    def _candidates(self, chosen: Sequence[Series]) -> list[Series]:
         """The series that the rules allow, as far as that shows without reading their cells."""
-        options, allowed = self._options, []
+        options, chart, allowed = self._options, chosen[0].chart, []
         reasons: dict[str, None] = {}
         is_strict = options.add == "auto" and options.series is None
         for series in chosen:
@@ -45,9 +45,9 @@ class Adder:
             self._pass_over(f"{self._review.place(chart)}: {reason}.")
         return allowed
 
-    def add(self, candidates: Sequence[Series]) -> None:
+    def add(self, chosen: Sequence[Series]) -> None:
         """To series of one chart."""
-        fits = [(series, line) for series in candidates if (line := self._line_for(series)) is not None]
+        fits = [(series, line) for series in self._candidates(chosen) if (line := self._line_for(series)) is not None]
         for (series, line), offset in zip(fits, _label_offsets([line for _, line in fits]), strict=True):
             options, backward = self._options, self._options.backward
             if series.axis.kind != "values" and backward not in (0, 0.5):

@@ -69,7 +69,8 @@ def _category_x(plotted: Plotted, values: Values, spec: Spec, shows_equation: bo
     if len(used) < 2 or np.isnan(used).any() or (used == positions).all() or used.min() == used.max():
         return None
     what, remedy = ("dates", "a date axis") if values.are_dates else ("numbers", "a scatter chart")
-    message = f"The labels from {values.locate(0)} on are {what}, but on a category axis Excel fits x = 1, 2, 3, ..."
+    labels_at = f"The labels from {values.locate(0)} on" if values.areas else "The labels"
+    message = f"{labels_at} are {what}, but on a category axis Excel fits x = 1, 2, 3, ..."
     message += _other_fit(plotted, spec, "On the labels", x=Column(labels, "x"))
     steps = np.diff(used) / np.diff(positions)
     is_even = np.ptp(steps) <= abs(steps[0]) * (_UNEVENNESS_OF_MONTHS if values.are_dates else 1e-6)

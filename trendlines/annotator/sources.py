@@ -46,6 +46,7 @@ class Sources:
     def __init__(self, workbook: Workbook) -> None:
         self.workbook = workbook
         self.points = limits.Budget(workbook.name, limits.POINTS, "points in its series")
+        self._cells_held = limits.Budget(workbook.name, 2 * limits.POINTS, "cells in its series")
         self._areas: dict[str, list[Area] | None] = {}
         self._values: dict[tuple[str | None, bool], Values] = {}
 
@@ -61,7 +62,7 @@ class Sources:
         spans: defaultdict[str, set[range]] = defaultdict(set)
         for one in series:
             title = one.chart.title if isinstance(one.chart.title, DataSource) else None
-            for source in (title,) if one.chart.is_pivot else (one.x, one.y, one.name_source, title):
+            for source in (one.y, title) if one.chart.is_pivot else (one.x, one.y, one.name_source, title):
                 for area in self.areas(source) or ():
                     spans[area.sheet or ""].add(area.columns)
         for sheet, columns in spans.items():
@@ -102,7 +103,10 @@ class Sources:
         values = self._values[key]
         if (unknown := values.cells.kinds == UNCALCULATED).any():
             cell = values.locate(int(values.places[unknown.argmax()]))
-            return _cached(source, f"holds a formula with no saved value, in {cell}")
+            cached = _cached(source, f"holds a formula with no saved value, in {cell}")
+            # A program that saves no results may fill the cache with zeros in their place.
+            is_real = cached.cells.numbers[np.isin(cached.places, values.places[unknown])].any()
+            return cached if is_real else cached._replace(cells=cached.cells[:0], places=cached.places[:0], size=0)
         return values
 
     def _from_cells(self, areas: list[Area], with_hidden: bool) -> Values:
@@ -113,7 +117,7 @@ class Sources:
             cells, is_across = self.cells(area), area.width > 1
             first, size = (area.first_column, area.width) if is_across else (area.first_row, area.height)
             left_out = np.empty(0, int) if with_hidden else _hidden_offsets(cells, area)
-            self.points.spend(len(cells) + len(left_out))
+            self._cells_held.spend(len(cells) + len(left_out))
             shown = cells.visible() if len(left_out) else cells
             offsets = (shown.columns if is_across else shown.rows).astype(np.int64) - first
             places.append(count + offsets - left_out.searchsorted(offsets) if len(left_out) else count + offsets)

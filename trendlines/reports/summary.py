@@ -27,6 +27,7 @@ _CALCULATED_TEXT = _NUMBER._replace(wrap=True, align="left", indent=1)
 _TEXT = _CALCULATED_TEXT._replace(quoted=True)
 _WARNING = _TEXT._replace(fill="FFF2CC")
 _DATE = _NUMBER._replace(number_format="yyyy-mm-dd")
+_R_SQUARED = _NUMBER._replace(number_format="0.0000")
 _FOOTNOTE = Style(size=9, colour="595959")
 _TEXT_HEADER = HEADER._replace(align="left", indent=1)
 
@@ -54,22 +55,30 @@ class SummaryRow(NamedTuple):
 class _Column(NamedTuple):
     title: str
     width: float
-    is_number: bool = False
+    style: Style = _TEXT
 
 
 def add_empty_summary(workbook: Workbook) -> Sheet:
     return writing.add_sheet(workbook, writing.free_sheet_name(workbook, summary_mark.SHEET_NAME), NewSheet())
 
 
-def write_summary(workbook: Workbook, own_sheet: Sheet | None, rows: Sequence[SummaryRow]) -> None:
+def write_summary(workbook: Workbook, own_sheet: Sheet | None, rows: Sequence[SummaryRow]) -> Sheet:
     """In place of our own sheet, or as a new last one."""
     content = summary_sheet(rows)
-    if own_sheet is None:
-        writing.add_sheet(workbook, writing.free_sheet_name(workbook, summary_mark.SHEET_NAME), content)
-        return
+    if own_sheet is None or (_changes_meaning(workbook, own_sheet, content) and workbook.refers_to(own_sheet)):
+        return writing.add_sheet(workbook, writing.free_sheet_name(workbook, summary_mark.SHEET_NAME), content)
     writing.forget_calculation_order(workbook, own_sheet)
     writing.move_drawings_clear(workbook, own_sheet, max(content.cells) + 1, len(content.widths))
     writing.replace_sheet(workbook, own_sheet, content)
+    return own_sheet
+
+
+def _changes_meaning(workbook: Workbook, sheet: Sheet, content: NewSheet) -> bool:
+    """Whether a column would get another title, or a row another series or type."""
+    cells = workbook.cells(sheet)
+    names = cells[(cells.rows == 1) | (cells.columns == 3) | (cells.columns == 4)]
+    places = zip(names.rows.tolist(), names.columns.tolist(), strict=True)
+    return [content.cells.get(row, {}).get(column, [None])[0] for row, column in places] != names.values()
 
 
 def summary_sheet(rows: Sequence[SummaryRow]) -> NewSheet:
@@ -77,16 +86,14 @@ def summary_sheet(rows: Sequence[SummaryRow]) -> NewSheet:
     columns = _columns(rows)
     places = {column.title: place for place, column in enumerate(columns, 1)}
     for place, column in enumerate(columns, 1):
-        sheet.put(1, place, column.title, NUMBER_HEADER if column.is_number else _TEXT_HEADER)
+        sheet.put(1, place, column.title, _TEXT_HEADER if column.style.wrap else NUMBER_HEADER)
         sheet.widths[place] = column.width
     sheet.heights[1] = 32
     lives = [_live_fit(row) for row in rows]
     for number, (row, live) in enumerate(zip(rows, lives, strict=True), 2):
         cells = _cells(row, live)
         for place, column in enumerate(columns, 1):
-            value = cells.get(column.title)
-            style = _NUMBER if column.is_number else _CALCULATED_TEXT if isinstance(value, Formula) else _TEXT
-            sheet.put(number, place, value, style)
+            sheet.put(number, place, cells.get(column.title), column.style)
         sheet.heights[number] = _height(sheet, number)
         if any(finding.severity == "warning" for finding in row.findings):
             for title in ("Series", "Findings"):
@@ -128,16 +135,16 @@ def _columns(rows: Sequence[SummaryRow]) -> list[_Column]:
         _Column("Sheet", width("sheet", 14, 22)),
         _Column("Chart", width("chart", 20, 32)),
         _Column("Series", width("series", 18, 28)),
-        _Column("Type", 22),
+        _Column("Type", 27),
         _Column("Equation", width("equation", 30, 60)),
-        _Column("R²", 12, is_number=True),
-        _Column("Points", 8, is_number=True),
+        _Column("R²", 12, _R_SQUARED),
+        _Column("Points", 8, _NUMBER),
         _Column("x used", min(max([24, *(len(row.x_source) + _MARGIN for row in rows)]), 34)),
-        _Column("Status", 32 if any(row.is_cached or not row.unchanged for row in rows) else 18),
+        _Column("Status", 28 if any(row.is_cached or not row.unchanged for row in rows) else 18, _CALCULATED_TEXT),
         _Column("Findings", 100 if any(row.findings for row in rows) else 12),
-        _Column("Form", max(16, 6 * terms)),
-        *(_Column(title, 14, True) for letter in _LETTERS[:terms] for title in (letter, f"Std. error of {letter}")),
-        *[_Column("R² in Excel before May 2020", 16, is_number=True)] * has_legacy,
+        _Column("Form", max(18, 7 * terms)),
+        *(_Column(title, 15, _NUMBER) for letter in _LETTERS[:terms] for title in (letter, f"Std. error of {letter}")),
+        *[_Column("R² in Excel before May 2020", 16, _R_SQUARED)] * has_legacy,
         _Column("Formula for y, to copy (x in A2)", width("excel_formula", 34, 120) + 6),
         _Column("Formula for x, to copy (y in B2)", width("excel_formula", 70, 120) + 6),
     ]
@@ -206,10 +213,7 @@ def _with_superscripts(equation: str) -> Value:
 
 
 def _status(row: SummaryRow, is_live: bool) -> Value:
-    if row.is_cached or not row.unchanged:
-        state = "Fixed: a copy that cannot see changes to the data"
-    else:
-        state = "Live" if is_live else "Fixed"
+    state = "Live" if is_live else "Fixed" if row.unchanged and not row.is_cached else "Fixed: cannot see changes"
     if not row.unchanged:
         return state
     return Formula(f'IFERROR(IF(AND({",".join(row.unchanged)}),"{state}","{CHANGED}"),"{CHANGED}")', state, array=True)

@@ -143,7 +143,7 @@ def unchanged_test(area: Area, cells: Cells, with_hidden: bool, may_recalculate:
     filled = f"{'COUNTA(' if with_hidden else 'SUBTOTAL(103,'}{where})={shown}"
     if not math.isfinite(slack * _SAFE_SIZE):
         return filled
-    return f"{filled},ABS(SUM(IF({counts},{where}*SQRT({terms}),0))-{literal(total)})<={slack:.0E}"
+    return f"{filled},ABS(SUM(IF({counts},{where}*SQRT({terms}),0))-{literal(total)})<={max(slack, 1e-300):.0E}"
 
 
 def _blur(numbers: np.ndarray) -> np.ndarray:

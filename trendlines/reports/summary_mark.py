@@ -5,6 +5,7 @@ save by another program and a change to the data: text, 9 digits of constants, b
 results or their references to other sheets. Format 1 is fixed for good, so that later versions can check it.
 """
 
+import math
 import re
 import zlib
 from collections.abc import Iterable
@@ -17,8 +18,9 @@ FORMAT = 1
 
 _OUR_NAME = re.compile(rf"{SHEET_NAME}(?: \([0-9]+\))?", re.IGNORECASE)
 _MARK = re.compile(r".*\[trendlines sheet format ([0-9]+), ([0-9a-f]{8})\]", re.DOTALL)
-_OTHER_SHEETS = re.compile(r"(?:'(?:[^']|'')+'|(?<![\w.])[\w.]+)!(?:#REF!|[$A-Z0-9:]+)|#REF!")
-_LONG_NUMBER = re.compile(r"(?<![\w.$])(?=[0-9.]{2}|[0-9]E)[0-9.]+(?:E[-+]?[0-9]+)?")
+_OTHER_SHEETS = re.compile(r"(?:'(?:[^']|''){1,64}'|\b[\w.]{1,64}+)!(?:#REF!|[$A-Z0-9:]+)|#REF!")
+_LONG_NUMBER = re.compile(r"[0-9](?<![\w.$][0-9])(?=[0-9.E])[0-9.]*(?:E[-+]?[0-9]+)?")
+_UNPRINTABLE = re.compile(r"_x[0-9A-Fa-f]{4}_|[\x00-\x1f]")
 _HARMLESS_LINKS = ("drawing", "printerSettings")
 
 _Entry = tuple[int, int, Value, tuple[bool, str | None]]
@@ -44,7 +46,8 @@ def _mark(digest: str) -> str:
 
 
 def find_own_sheet(workbook: Workbook) -> Sheet | None:
-    return next((sheet for sheet in workbook.worksheets if has_our_name(sheet) and _is_intact(workbook, sheet)), None)
+    named = filter(has_our_name, reversed(workbook.worksheets))
+    return next((sheet for sheet in named if _is_intact(workbook, sheet)), None)
 
 
 def _is_intact(workbook: Workbook, sheet: Sheet) -> bool:
@@ -70,19 +73,25 @@ def _is_intact(workbook: Workbook, sheet: Sheet) -> bool:
 
 
 def _digest(entries: Iterable[_Entry], mark_row: int) -> str:
-    lines = sorted(f"{row},{column},{look},{text}" for row, column, value, look in entries if (text := _essence(value)))
-    return f"{zlib.crc32(chr(10).join([str(mark_row), *lines]).encode('utf-8', 'replace')):08x}"
+    constants, formulas = [str(mark_row)], []
+    for row, column, value, (is_bold, fill) in sorted(entries):
+        place = f"{row} {column} {is_bold:d} {fill}"
+        if isinstance(value, Formula):
+            constants.append(place)
+            formulas.append(value.text)
+        elif text := _essence(value):
+            constants.append(f"{place} {text}")
+    bare = _OTHER_SHEETS.sub("@", "\n".join(formulas)).replace(" ", "").upper()
+    content = "\n".join([*constants, _LONG_NUMBER.sub(_rounded_literal, bare)])
+    return f"{zlib.crc32(content.encode('utf-8', 'replace')):08x}"
 
 
-def _essence(value: Value) -> str:
-    if isinstance(value, Formula):
-        bare = _OTHER_SHEETS.sub("@", value.text).replace(" ", "").upper()
-        return "=" + _LONG_NUMBER.sub(_rounded_literal, bare)
+def _essence(value: float | str | RichText | None) -> str:
     if isinstance(value, (str, RichText)):
         text = value if isinstance(value, str) else "".join(value.runs)
-        # Programs differ over spaces, line ends and control characters, so only printable ones count.
-        return "".join(re.sub(r"_x[0-9A-Fa-f]{4}_|[\x00-\x1f]", "", text).split())
-    return "" if value is None or value - value != 0 else _rounded(value)
+        # Programs differ over spaces, line ends and control characters, so those do not count.
+        return "".join((text if text.isprintable() and "_x" not in text else _UNPRINTABLE.sub("", text)).split())
+    return _rounded(value) if value is not None and math.isfinite(value) else ""
 
 
 def _rounded(number: float) -> str:

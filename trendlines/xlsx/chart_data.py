@@ -80,7 +80,8 @@ class DataSource:
         form = "" if source is None else markup.local_name(source)
         if form.endswith("Lit"):
             self._points = source
-        self.formula = markup.decoded(parts["f"].text or "").strip() or None if "f" in parts else None
+        formula = (parts["f"].text if "f" in parts else None) or ""
+        self.formula = markup.decoded(formula.strip()[: limits.FORMULA_CHARACTERS + 1]) or None
         self.is_text = not form.startswith("num")
         self.has_levels = form == "multiLvlStrRef"
 
@@ -91,7 +92,7 @@ class DataSource:
         texts = {
             place: point.findtext("{*}v") or ""
             for point in (() if holder is None else holder.iterchildren("{*}pt"))
-            if 0 <= (place := markup.whole_number(point.get("idx"), -1)) < limits.POINTS
+            if 0 <= (place := markup.whole_number(point.get("idx"), -1)) < LAST_ROW
         }
         places = sorted(place for place, text in texts.items() if text or self.is_text)
         typed = [self._typed(texts[place], place) for place in places]

@@ -13,6 +13,7 @@ from trendlines.xlsx.workbook import Sheet, Workbook
 _FOLLOWS_TRENDLINE = ("errBars", "cat", "val", "xVal", "yVal", "smooth", "shape", "bubbleSize", "bubble3D", "extLst")
 _ALLOW_TRENDLINES = ("area", "bar", "column", "line", "stock", "scatter", "bubble")
 _ACCENTS = 6
+_LONGEST_NAME = 1000  # Excel stops at 255.
 
 
 class Axis(NamedTuple):
@@ -31,7 +32,7 @@ class Series:
         self.order = markup.whole_number(markup.setting(parts, "order"))
         self.x, self.y = self._source("xVal", "cat"), self._source("yVal", "val")
         self.name_source = self._source("tx")
-        self.typed_name = markup.decoded(parts["tx"].findtext("{*}v") or "") if "tx" in parts else ""
+        self.typed_name = markup.decoded(parts["tx"].findtext("{*}v") or "")[:_LONGEST_NAME] if "tx" in parts else ""
         self._lines = element.findall(f"{{{chart.namespaces.chart}}}trendline") if "trendline" in parts else []
         self.trendlines = [read_trendline(line) for line in self._lines]
 
@@ -80,7 +81,7 @@ class Chart:
     """Filtered series, which a chart hides in its extensions, are not among its series."""
 
     def __init__(self, workbook: Workbook, sheet: Sheet, part: str, name: str) -> None:
-        self.sheet, self.part, self.name = sheet, part, name
+        self.sheet, self.part, self.name = sheet, part, name[:_LONGEST_NAME]
         self.xml = FoldedChart(workbook.package, part)
         self.is_changed = False
         self.namespaces = (
@@ -96,6 +97,7 @@ class Chart:
         self.plots_blanks_as_zero = "dispBlanksAs" in self._parts and (
             markup.setting(self._parts, "dispBlanksAs") in ("zero", None)
         )
+        workbook.series_budget.spend(sum(1 for _ in self.xml.root.iter("{*}ser", "{*}trendline")))
         self.series = self._read_series()
 
     def _read_series(self) -> list[Series]:
@@ -130,12 +132,17 @@ class Chart:
         pieces = (
             item.text or "" if markup.local_name(item) == "t" else " " for item in holder.iter("{*}p", "{*}br", "{*}t")
         )
-        return " ".join(markup.decoded("".join(pieces)).split())
+        return " ".join(markup.decoded("".join(pieces)[:_LONGEST_NAME]).split())
+
+    @cached_property
+    def _legend_entries(self) -> list[Element]:
+        """Those that belong to trendlines."""
+        entries = self._parts["legend"].findall("{*}legendEntry/{*}idx") if "legend" in self._parts else []
+        return [entry for entry in entries if markup.whole_number(entry.get("val")) >= len(self.series)]
 
     def make_room_in_legend(self, series: Series) -> None:
         """Legend entries count trendlines after the series, so those past a new trendline move down by one."""
-        entries = [] if "legend" not in self._parts else self._parts["legend"].findall("{*}legendEntry/{*}idx")
-        if entries:
+        if entries := self._legend_entries:
             earlier = self.series[: self.series.index(series) + 1]
             place = len(self.series) + sum(len(other.trendlines) for other in earlier)
             end = len(self.series) + sum(len(other.trendlines) for other in self.series)

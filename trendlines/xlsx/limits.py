@@ -9,11 +9,12 @@ PARTS = 50_000
 STREAMED_PART_BYTES = 2000 * MEGABYTE  # Sheets, which are read a piece at a time.
 HELD_BYTES = 500 * MEGABYTE  # All other parts together.
 EXPANSION = 200  # Real sheets expand 5 to 30 times, and deflate can reach 1,032.
-EXPANSION_FREE_BYTES = 32 * MEGABYTE
+EXPANSION_FREE_BYTES = 8 * MEGABYTE
 XML_NODES = 4_000_000  # In all parts that are held as trees. The parser itself refuses nesting past 256.
 ROW_BYTES = 32 * MEGABYTE
 CELLS = 15_000_000
-POINTS = 25_000_000
+POINTS = 15_000_000  # In all the series that are fitted.
+SERIES_AND_TRENDLINES = 50_000
 FORMULA_CHARACTERS = 8192  # Excel's own limit.
 NAME_DEPTH = 16
 

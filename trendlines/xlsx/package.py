@@ -1,12 +1,14 @@
 """The zip file and its relationships. A part that is not written keeps its compressed bytes."""
 
 import io
+import itertools
 import posixpath
 import struct
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -25,6 +27,7 @@ _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, RuntimeEr
 _ENCRYPTED_FLAG, _DESCRIPTOR_FLAG = 0x1, 0x8
 _ZIP64_VERSION = 45
 _PIECE_BYTES = limits.MEGABYTE
+_WORTH_COMPRESSING_BYTES = 2000
 _COMPRESSION_LEVEL = 2  # Three times as quick as the default, for parts about a fifth larger.
 
 
@@ -46,6 +49,8 @@ class Package:
         self._written: dict[str, tuple[str, bytes | None]] = {}
         self._trees: dict[str, Element] = {}
         self._edited: dict[str, str] = {}
+        self._counters: defaultdict[str, Iterator[int]] = defaultdict(lambda: itertools.count(1))
+        self._identities: dict[str, set[str | None]] = {}
         self._opened: set[str] = set()
         self._packed = self._unpacked = 0
         self._nodes = limits.Budget(self.name, limits.XML_NODES, "XML nodes outside its sheets")
@@ -123,18 +128,20 @@ class Package:
         self._edited.pop(key, None)
         if content_type or data is None:
             types = self.edit(CONTENT_TYPES_PART)
-            for declared in [child for child in types if child.get("PartName", "").lower() == f"/{key}"]:
+            if (declared := self._declarations.pop(key, None)) is not None:
                 types.remove(declared)
             if content_type:
                 tag = f"{{{markup.CONTENT_TYPES}}}Override"
-                etree.SubElement(types, tag, PartName=f"/{part}", ContentType=content_type)
+                self._declarations[key] = etree.SubElement(types, tag, PartName=f"/{part}", ContentType=content_type)
+
+    @cached_property
+    def _declarations(self) -> dict[str, Element]:
+        return {_key(child.get("PartName", "")): child for child in self.tree(CONTENT_TYPES_PART)}
 
     def unused_name(self, pattern: str) -> str:
         """The first free name of the form "xl/charts/chart{}.xml"."""
-        number = 1
-        while (part := pattern.format(number)) in self or _relationships_part(part) in self:
-            number += 1
-        return part
+        names = (pattern.format(number) for number in self._counters[pattern])
+        return next(part for part in names if part not in self and _relationships_part(part) not in self)
 
     def relationships(self, source: str) -> dict[str, Relationship]:
         """By id. The package's own have the source ""."""
@@ -155,8 +162,11 @@ class Package:
         if part not in self:
             self.write(part, f'<Relationships xmlns="{markup.PACKAGE_RELATIONSHIPS}"/>'.encode())
         links = self.edit(part)
-        taken = {link.get("Id") for link in links}
-        identity = next(name for number in range(1, len(taken) + 2) if (name := f"rId{number}") not in taken)
+        if part not in self._identities:
+            self._identities[part] = {link.get("Id") for link in links}
+        identity = next(
+            name for number in self._counters[part] if (name := f"rId{number}") not in self._identities[part]
+        )
         relative = posixpath.relpath(f"/{target}", f"/{posixpath.dirname(source)}")
         tag = f"{{{markup.PACKAGE_RELATIONSHIPS}}}Relationship"
         etree.SubElement(links, tag, Id=identity, Type=relationship_type, Target=relative)
@@ -189,7 +199,8 @@ class Package:
                     if data is not None:
                         entry = zipfile.ZipInfo(self._entries[key].filename if key in self._entries else part)
                         entry.create_system = 0  # Else it depends on where we run.
-                        archive.writestr(entry, data, zipfile.ZIP_DEFLATED, _COMPRESSION_LEVEL)
+                        method = zipfile.ZIP_DEFLATED if len(data) > _WORTH_COMPRESSING_BYTES else zipfile.ZIP_STORED
+                        archive.writestr(entry, data, method, _COMPRESSION_LEVEL)
         except _ZIP_FAULTS:
             raise self.damaged("its zip directory does not match its parts") from None
         return output.getvalue()

@@ -92,10 +92,13 @@ def _number_cells(row: Element, previous: int) -> int:
     number = markup.whole_number(row.get("r"), previous + 1)
     row.set("r", str(number))
     column = 0
-    for cell in row.iterchildren("{*}c"):
+    for cell in list(row.iterchildren("{*}c")):
         address = _ADDRESS.fullmatch(cell.get("r", ""))
         column = column_number(address[1]) if address else min(column + 1, LAST_COLUMN + 1)
-        cell.set("r", f"{column_letters(column)}{max(number, 0)}")
+        if len(cell):
+            cell.set("r", f"{column_letters(column)}{max(number, 0)}")
+        else:
+            row.remove(cell)
     return number
 
 
@@ -103,7 +106,12 @@ def _plain(element: Element) -> str:
     name = markup.local_name(element)
     if not name:
         return ""
-    pairs = sorted(((str(key), str(value)) for key, value in element.items()), key=lambda pair: pair[0] != "r")
-    attributes = "".join(f' {key}="{markup.escaped(value)}"' for key, value in pairs if "{" not in key)
-    children = "".join(_plain(child) + markup.escaped(child.tail or "") for child in element)
-    return f"<{name}{attributes}>{markup.escaped(element.text or '')}{children}</{name}>"
+    attributes = ""
+    for key, value in element.items():
+        if "{" not in key:
+            attribute = f' {key!s}="{markup.escaped(str(value))}"'
+            attributes = attribute + attributes if key == "r" else attributes + attribute
+    content = [markup.escaped(element.text)] if element.text else []
+    for child in element:
+        content += (_plain(child), markup.escaped(child.tail) if child.tail else "")
+    return f"<{name}{attributes}>{''.join(content)}</{name}>"

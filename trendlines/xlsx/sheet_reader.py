@@ -22,6 +22,7 @@ _MOST_COLUMNS_TO_FILTER = 40  # Past this, trying each name costs more than it s
 
 _ATTRIBUTE = re.compile(rb"""\s(\w+)\s*=\s*["']([^"']*)""")
 _VALUE = re.compile(rb"<v(?:\s[^<>]*)?(?<!/)>([^<]*)")
+_RESULT = re.compile(rb"</f>\s*<v>(?!0?<)")
 _HIDDEN = re.compile(rb"""<(row|col)(?=\s[^<>]*?(?<=\s)hidden\s*=\s*["'](?:1|true))([^<>]*)""")
 _FORMULA = re.compile(rb'<c(?: r="([A-Z]{1,3})([0-9]{1,7})"[^<>]*>\s*<f((?:\s[^<>]*)?)(?<!/)>([^<]+)|(?! r=")[\s>])')
 
@@ -60,15 +61,16 @@ class CellReader:
         self._strings, self._date_system, self._held = strings, date_system, package.held
         self._budget = limits.Budget(package.name, limits.CELLS, "cells to read")
         self._own_texts: list[bytes] = []
-        self.saw_formulas = False  # In the last sheet read.
+        self.saw_formulas = self.saw_results = False  # In the last sheet read. A result of 0 does not count.
 
     def read(self, pieces: Iterable[bytes], columns: Collection[int] | None) -> Cells:
         is_filtered = columns is not None and 0 < len(columns) <= _MOST_COLUMNS_TO_FILTER
         pattern = _cell_pattern("|".join(map(column_letters, sorted(columns or ()))) if is_filtered else "[A-Z]{1,3}")
-        blocks, self.saw_formulas = [], False
+        blocks, self.saw_formulas, self.saw_results = [], False, False
         hidden: dict[bytes, list[np.ndarray]] = {b"row": [np.empty(0, np.int32)], b"col": [np.empty(0, np.int32)]}
         for piece in pieces:
-            self.saw_formulas = self.saw_formulas or b"</f>" in piece
+            if not self.saw_results and b"</f>" in piece:
+                self.saw_formulas, self.saw_results = True, bool(_RESULT.search(piece))
             if b"hidden" in piece:
                 for tag, numbers in _hidden(piece).items():
                     hidden[tag].append(numbers)
@@ -108,7 +110,7 @@ class CellReader:
                     meanings[attributes[index]][0], values[index], bodies[index]
                 )
             numbers = np.fromiter(map(float, values), float, count)
-        except ValueError:
+        except (ValueError, OverflowError):
             raise plain_xml.NotPlainError from None
         if not 1 <= rows.min() <= rows.max() <= LAST_ROW:
             raise plain_xml.NotPlainError

@@ -68,6 +68,7 @@ class Workbook:
         self._reader = sheet_reader.CellReader(package, strings, self.date_system)
         self._cells: dict[str, tuple[set[int] | None, Cells]] = {}
         self._without_formulas: set[str] = set()
+        self.series_budget = limits.Budget(self.name, limits.SERIES_AND_TRENDLINES, "series and trendlines")
 
     def tag(self, name: str) -> str:
         return f"{{{self.namespaces.sheet}}}{name}"
@@ -77,7 +78,7 @@ class Workbook:
 
     def _sheet(self, entry: Element) -> Sheet:
         link = self._links.get(entry.get(f"{{{self.namespaces.relationships}}}id", ""))
-        name = markup.decoded(entry.get("name", ""))
+        name = markup.decoded(entry.get("name", "")[:255])
         hidden = entry.get("state", "visible") != "visible"
         if link is None and hidden:  # Excel lists a macro module of an old workbook so.
             return Sheet(name, "", "module", hidden)
@@ -122,10 +123,17 @@ class Workbook:
                 return cells
             columns = None  # So that no sheet is read more than twice.
         cells = sheet_reader.scan(self.package, sheet.part, lambda pieces: self._reader.read(pieces, columns))
-        self._cells[sheet.part] = (None if columns is None else set(columns), cells)
         if not self._reader.saw_formulas:
             self._without_formulas.add(sheet.part)
+        elif not self._reader.saw_results and self._asks_for_calculation:
+            cells = cells.uncalculated_at([formula[:2] for formula in self.formulas(sheet)])
+        self._cells[sheet.part] = (None if columns is None else set(columns), cells)
         return cells
+
+    @property
+    def _asks_for_calculation(self) -> bool:
+        """XlsxWriter and its kin save 0 as the result of every formula, and set this flag."""
+        return any(markup.is_true(entry.get("fullCalcOnLoad")) for entry in self.root.iterchildren(self.tag("calcPr")))
 
     def may_have_formulas(self, sheet: Sheet) -> bool:
         """False once its cells have been read and none had one."""
@@ -143,6 +151,13 @@ class Workbook:
             return found
 
         return sheet_reader.scan(self.package, sheet.part, read) if self.may_have_formulas(sheet) else []
+
+    def refers_to(self, sheet: Sheet) -> bool:
+        """Whether a defined name, or a formula of another sheet, names this one."""
+        mention = re.compile(re.escape(sheet.name.replace("'", "''")) + "'?!", re.IGNORECASE).search
+        names = (meaning for (_, name), meaning in self._names.items() if not name.startswith("_xlnm."))
+        others = (other for other in self.worksheets if other != sheet)
+        return any(map(mention, names)) or any(self.formulas(other, mention) for other in others)
 
     def areas(self, reference: str, sheet: str | None = None, depth: int = 0) -> list[Area] | None:
         """The cells that a reference means, through defined names. None unless they are all in this workbook."""
