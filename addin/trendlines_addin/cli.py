@@ -45,7 +45,7 @@ def install() -> None:
 
 @main.command()
 def status() -> None:
-    """Check the installed add-in, and say what to run if it cannot work."""
+    """Check the add-in, and say what to run if it is dead."""
     installation = _installation()
     interpreter = installation.check()
     click.echo(f"Add-in: {shown(installation.addin)}\nPython: {shown(interpreter)}")

@@ -18,9 +18,9 @@ from trendlines.reports.files import file_error, shown, write_whole
 from trendlines_addin import xlam
 from trendlines_addin.vba import SERVER_ARGUMENTS
 
-USE_LITE = "Use xlwings Lite instead. For the file to paste into it, run: trendlines-addin lite --out main.py"
-_INSTALL = "Close Excel and run: trendlines-addin install"
-_REINSTALL_PACKAGES = "Install trendlines into that Python again, close Excel and run: trendlines-addin install"
+_USE_LITE = 'Use xlwings Lite instead: "trendlines-addin lite --out main.py" writes the file to paste into it'
+_INSTALL = 'Close Excel and run "trendlines-addin install"'
+_REINSTALL_PACKAGES = f"Install this package into that Python again. {_INSTALL}"
 _ANSI = "mbcs"  # VBA reads text files, and xlwings' DLL starts programs, in the system's legacy code page.
 _SECONDS_TO_START = 60  # As long as the DLL waits.
 
@@ -32,7 +32,7 @@ class Installation(NamedTuple):
     @classmethod
     def of_this_user(cls) -> "Installation":
         if sys.platform != "win32":
-            raise TrendlinesError("The add-in", "needs Excel for Windows", USE_LITE)
+            raise TrendlinesError("The add-in", "needs Excel for Windows", _USE_LITE)
         home = Path.home()
         excel = Path(os.environ.get("APPDATA") or home / "AppData" / "Roaming", "Microsoft", "Excel")
         return cls(excel / "XLSTART" / "trendlines.xlam", home / ".trendlines" / "trendlines.conf")
@@ -102,7 +102,7 @@ def _dll_folder() -> Path:
     for folder in map(Path, (sys.prefix, site.getuserbase(), sys.base_prefix)):
         if _holds_dll(folder, version("xlwings")):
             return folder
-    remedy = "Run: python -m pip install --force-reinstall --no-deps xlwings"
+    remedy = 'Run "python -m pip install --force-reinstall --no-deps xlwings"'
     raise TrendlinesError(shown(sys.prefix), f"lacks the DLL of xlwings {version('xlwings')}", remedy)
 
 
@@ -111,7 +111,7 @@ def _require_ansi(path: Path) -> None:
         str(path).encode(_ANSI)
     except UnicodeEncodeError:
         cause = "has letters that Excel's VBA cannot read on this system"
-        raise TrendlinesError(shown(path), cause, f"Install under a path without them. Or: {USE_LITE}") from None
+        raise TrendlinesError(shown(path), cause, f"{_USE_LITE}. Or install under a plainer path") from None
 
 
 def _xlwings_version_in(interpreter: Path) -> str:
