@@ -17,6 +17,9 @@ _HOMES = {
     "Comparison": "curves.comparison",
     "CustomCurve": "curves.custom",
     "Finding": "core.findings",
+    "Forecast": "regression.forecast",
+    "Model": "regression.model",
+    "Models": "regression.groups",
     "MovingAverage": "curves.smoothing",
     "Table": "core.results",
     "Trendline": "curves.trendline",
@@ -24,9 +27,7 @@ _HOMES = {
     "TrendlinesError": "core.errors",
     "acf": "regression.correlation",
     "annotate": "annotator.batch",
-    "best_subsets": "regression.selection",
     "ccf": "regression.correlation",
-    "choose_fourier": "regression.selection",
     "compare": "curves.comparison",
     "compare_models": "regression.selection",
     "fit": "curves.fit",
@@ -41,7 +42,6 @@ _HOMES = {
     "regress": "regression.api",
     "savitzky_golay": "curves.smoothing",
     "smooth": "curves.smoothing",
-    "stepwise": "regression.selection",
 }
 __all__ = list(_HOMES)
 
@@ -69,10 +69,10 @@ if TYPE_CHECKING:
     from trendlines.regression.api import regress as regress
     from trendlines.regression.correlation import acf as acf
     from trendlines.regression.correlation import ccf as ccf
-    from trendlines.regression.selection import best_subsets as best_subsets
-    from trendlines.regression.selection import choose_fourier as choose_fourier
+    from trendlines.regression.forecast import Forecast as Forecast
+    from trendlines.regression.groups import Models as Models
+    from trendlines.regression.model import Model as Model
     from trendlines.regression.selection import compare_models as compare_models
-    from trendlines.regression.selection import stepwise as stepwise
     from trendlines.reports.regression_plots import plot_scatter_matrix as plot_scatter_matrix
     from trendlines.reports.regression_plots import plot_series as plot_series
     from trendlines.tables import read_table as read_table

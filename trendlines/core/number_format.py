@@ -2,7 +2,7 @@
 
 import math
 import re
-from decimal import ROUND_HALF_UP, Context, Decimal
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from trendlines.core.text import quoted
 
 GENERAL_WIDTH = 6
 _LONGEST_FORMAT = 255  # Excel's own limit.
-_ARITHMETIC = Context(prec=1200, rounding=ROUND_HALF_UP, Emax=10**17, Emin=-(10**17))
+_ARITHMETIC = Context(prec=1200, rounding=ROUND_HALF_UP, Emax=MAX_EMAX, Emin=MIN_EMIN)
 _NOISE = Decimal("1.000000001")
 
 _TOKEN = re.compile(

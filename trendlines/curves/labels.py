@@ -2,7 +2,7 @@
 
 import math
 import sys
-from decimal import Context, Decimal
+from decimal import MAX_EMAX, Context, Decimal
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from trendlines.curves.noise import ROUNDING
 from trendlines.curves.trendline import Trendline
 
 RETYPING_TOLERANCE = 0.01
-_WIDE = Context(Emax=10**17, Emin=-(10**17), traps=[])
+_WIDE = Context(Emax=MAX_EMAX, traps=[])
 
 
 def _label_values(line: Trendline) -> list[float | Decimal]:
@@ -21,7 +21,7 @@ def _label_values(line: Trendline) -> list[float | Decimal]:
     if line.log_y and values[0] < sys.float_info.min:
         return [0.0, values[1]]
     if line.log_y and math.isinf(values[0]):
-        return [_WIDE.exp(Decimal(min(powers[0], 1e17))), values[1]]
+        return [_WIDE.exp(Decimal(powers[0])), values[1]]
     return list(values)
 
 
