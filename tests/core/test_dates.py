@@ -7,6 +7,7 @@ from trendlines.core.dates import date_text, to_serials
 @pytest.mark.parametrize(
     ("text", "system", "serial"),
     [
+        ("1899-12-31", 1900, 0),
         ("1900-01-01", 1900, 1),
         ("1900-02-28", 1900, 59),
         ("1900-03-01", 1900, 61),

@@ -160,7 +160,7 @@ def fit_curve(
     x_column, y_column = paired(x, y, date1904)
     points = usable_points(x_column, y_column, weights)
     name = named_curves.curve_name(function) if isinstance(function, str) else None
-    _require_points(x_column, points, 2 if name else 1)
+    _require_points(x_column, points, 2)
     if name:
         named = named_curves.NAMED_CURVES[name]
         negative = (x_column.values < 0) & ~np.isnan(y_column.values) & named.needs_x_from_zero
