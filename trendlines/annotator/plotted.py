@@ -1,4 +1,4 @@
-"""The points that a chart plots for a series, and so the ones that Excel fits. docs/annotator.md has the rules."""
+"""The points that a chart plots for a series, and so the ones that Excel fits. docs/excel-match.md has the rules."""
 
 from functools import cached_property
 from typing import Any

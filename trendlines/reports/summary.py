@@ -22,7 +22,7 @@ NUMBER_HEADER = HEADER._replace(align="right")
 CHART_COLUMNS = ((1, 4), (5, 8))
 CHANGED = "DATA CHANGED"
 
-_NUMBER = Style(rule="D9D9D9", vertical="top")
+_NUMBER = Style(rule="D9D9D9", vertical="center")
 _CALCULATED_TEXT = _NUMBER._replace(wrap=True, align="left", indent=1)
 _TEXT = _CALCULATED_TEXT._replace(quoted=True)
 _WARNING = _TEXT._replace(fill="FFF2CC")
@@ -31,10 +31,13 @@ _R_SQUARED = _NUMBER._replace(number_format="0.0000")
 _FOOTNOTE = Style(size=9, colour="595959")
 _TEXT_HEADER = HEADER._replace(align="left", indent=1)
 
+_LEGACY = "R² in Excel before May 2020"
+_FOR_Y, _FOR_X = "Formula for y, to copy (x in A2)", "Formula for x, to copy (y in B2)"
 _LETTERS = "abcdefg"
 _FORMS = {"linear": "y = ax + b", "logarithmic": "y = a ln(x) + b", "exponential": "y = ae^bx", "power": "y = ax^b"}
 _LONGEST_FINDINGS = 8000
-_MARGIN, _LINE_HEIGHT = 3, 15  # Characters and points.
+_MARGIN = 3  # Characters.
+_LINE_HEIGHT, _PADDING = 15, 6  # Points.
 _FOOTNOTES = (
     "Live: the numbers are formulas that follow the data. Fixed: they are values, as LINEST would not match the chart.",
     "Equations, findings and formulas to copy are always fixed. When the data has changed, annotate again.",
@@ -54,8 +57,9 @@ class SummaryRow(NamedTuple):
 
 class _Column(NamedTuple):
     title: str
-    width: float
-    style: Style = _TEXT
+    style: Style
+    narrowest: int
+    widest: int = 255
 
 
 def add_empty_summary(workbook: Workbook) -> Sheet:
@@ -83,23 +87,21 @@ def _changes_meaning(workbook: Workbook, sheet: Sheet, content: NewSheet) -> boo
 
 def summary_sheet(rows: Sequence[SummaryRow]) -> NewSheet:
     sheet = NewSheet(frozen_rows=1, gridlines=False)
-    columns = _columns(rows)
-    places = {column.title: place for place, column in enumerate(columns, 1)}
-    for place, column in enumerate(columns, 1):
-        sheet.put(1, place, column.title, _TEXT_HEADER if column.style.wrap else NUMBER_HEADER)
-        sheet.widths[place] = column.width
-    sheet.heights[1] = 32
     lives = [_live_fit(row) for row in rows]
-    for number, (row, live) in enumerate(zip(rows, lives, strict=True), 2):
-        cells = _cells(row, live)
-        for place, column in enumerate(columns, 1):
-            sheet.put(number, place, cells.get(column.title), column.style)
+    contents = list(map(_cells, rows, lives))
+    columns = _columns([row.record for row in rows])
+    for place, (title, style, narrowest, widest) in enumerate(columns, 1):
+        sheet.put(1, place, title, _TEXT_HEADER if style.wrap else NUMBER_HEADER)
+        longest = max((len(_shown(cells.get(title))) for cells in contents), default=0) if style.wrap else 0
+        sheet.widths[place] = min(max(narrowest, longest + _MARGIN), widest)
+    sheet.heights[1] = 2 * _LINE_HEIGHT + _PADDING
+    for number, (row, cells) in enumerate(zip(rows, contents, strict=True), 2):
+        warns = any(finding.severity == "warning" for finding in row.findings)
+        for place, (title, style, _, _) in enumerate(columns, 1):
+            sheet.put(number, place, cells.get(title), _WARNING if warns and title in ("Series", "Findings") else style)
         sheet.heights[number] = _height(sheet, number)
-        if any(finding.severity == "warning" for finding in row.findings):
-            for title in ("Series", "Findings"):
-                sheet.put(number, places[title], cells[title], _WARNING)
     if any(row.projected_x for row in rows):
-        _put_projections(sheet, rows, lives, places["Status"])
+        _put_projections(sheet, rows, lives, [column.title for column in columns].index("Status") + 1)
     for number, text in enumerate(_FOOTNOTES, max(sheet.cells) + 2):
         sheet.put(number, 1, text, _FOOTNOTE)
     last = max(sheet.cells) + 1
@@ -107,46 +109,42 @@ def summary_sheet(rows: Sequence[SummaryRow]) -> NewSheet:
     return sheet
 
 
+def _shown(value: Value) -> str:
+    """The text of a cell. A number has none that could wrap."""
+    if isinstance(value, RichText):
+        return "".join(value.runs)
+    text = value.cached if isinstance(value, Formula) else value
+    return text if isinstance(text, str) else ""
+
+
 def _height(sheet: NewSheet, row: int) -> float:
     """Not every program fits a row to its wrapped text when it opens a file."""
     lines = 1
     for column, (value, _) in sheet.cells[row].items():
-        text = (
-            value.cached
-            if isinstance(value, Formula)
-            else "".join(value.runs)
-            if isinstance(value, RichText)
-            else value
-        )
-        if isinstance(text, str) and len(text) > (room := int(sheet.widths[column]) - _MARGIN):
-            lines = max(lines, sum(len(line) // room + 1 for line in text.split("\n")))
-    return lines * _LINE_HEIGHT + 3
+        if len(text := _shown(value)) > (room := int(sheet.widths[column]) - _MARGIN) or "\n" in text:
+            lines = max(lines, sum(-(-len(line) // room) for line in text.split("\n")))
+    return lines * _LINE_HEIGHT + _PADDING
 
 
-def _columns(rows: Sequence[SummaryRow]) -> list[_Column]:
-    records = [row.record for row in rows]
-
-    def width(key: str, least: int, most: int) -> float:
-        return min(max([least, *(len(record[key] or "") + _MARGIN for record in records)]), most)
-
+def _columns(records: Sequence[dict[str, Any]]) -> list[_Column]:
     terms = max((len(record["coefficients"] or ()) for record in records), default=0)
-    has_legacy = any(_has_two_r_squared(record) for record in records)
+    numbers = (title for letter in _LETTERS[:terms] for title in (letter, f"Std. error of {letter}"))
     return [
-        _Column("Sheet", width("sheet", 14, 22)),
-        _Column("Chart", width("chart", 20, 32)),
-        _Column("Series", width("series", 18, 28)),
-        _Column("Type", 27),
-        _Column("Equation", width("equation", 30, 60)),
-        _Column("R²", 12, _R_SQUARED),
-        _Column("Points", 8, _NUMBER),
-        _Column("x used", min(max([24, *(len(row.x_source) + _MARGIN for row in rows)]), 34)),
-        _Column("Status", 28 if any(row.is_cached or not row.unchanged for row in rows) else 18, _CALCULATED_TEXT),
-        _Column("Findings", 100 if any(row.findings for row in rows) else 12),
-        _Column("Form", max(18, 7 * terms)),
-        *(_Column(title, 15, _NUMBER) for letter in _LETTERS[:terms] for title in (letter, f"Std. error of {letter}")),
-        *[_Column("R² in Excel before May 2020", 16, _R_SQUARED)] * has_legacy,
-        _Column("Formula for y, to copy (x in A2)", width("excel_formula", 34, 120) + 6),
-        _Column("Formula for x, to copy (y in B2)", width("excel_formula", 70, 120) + 6),
+        _Column("Sheet", _TEXT, 14, 24),
+        _Column("Chart", _TEXT, 20, 36),
+        _Column("Series", _TEXT, 18, 30),
+        _Column("Type", _TEXT, 20, 36),
+        _Column("Equation", _TEXT, 30, 64),
+        _Column("R²", _R_SQUARED, 12),
+        _Column("Points", _NUMBER, 8),
+        _Column("x used", _TEXT, 24, 40),
+        _Column("Status", _CALCULATED_TEXT, 18, 30),
+        _Column("Findings", _TEXT, 12, 100),
+        _Column("Form", _TEXT, 14, 50),
+        *(_Column(title, _NUMBER, 15) for title in numbers),
+        *[_Column(_LEGACY, _R_SQUARED, 16)] * any(map(_has_two_r_squared, records)),
+        _Column(_FOR_Y, _TEXT, 34, 150),
+        _Column(_FOR_X, _TEXT, 34, 150),
     ]
 
 
@@ -189,9 +187,9 @@ def _cells(row: SummaryRow, live: LiveFit | None) -> dict[str, Value]:
         if record["r_squared"] is None
         else number(record["r_squared"], live.r_squared() if live else None),
         "Form": _with_superscripts(_FORMS.get(line.kind) or _polynomial_form(line.degree)),
-        "R² in Excel before May 2020": number(record["r_squared_legacy"], live.r_squared_legacy() if live else None),
-        "Formula for y, to copy (x in A2)": record["excel_formula"],
-        "Formula for x, to copy (y in B2)": line.excel_formula_for_x("B2"),
+        _LEGACY: number(record["r_squared_legacy"], live.r_squared_legacy() if live else None),
+        _FOR_Y: record["excel_formula"],
+        _FOR_X: line.excel_formula_for_x("B2"),
     }
 
 
