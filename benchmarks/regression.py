@@ -69,6 +69,18 @@ def groups(terms):
     return ours, theirs, GROUPS / SAMPLE
 
 
+def groups_from_the_table():
+    """The loop that people write: split the table, add a constant, fit."""
+    data = pd.DataFrame(panel(GROUPS, 60))
+
+    def theirs():
+        parts = data[: SAMPLE * 60].groupby("shop")
+        fits = (sm.OLS(part["y"].to_numpy(), sm.add_constant(part[["x0", "x1"]].to_numpy())).fit() for _, part in parts)
+        return [(fit.params, fit.bse, fit.pvalues, fit.rsquared) for fit in fits]
+
+    return lambda: regress("y ~ x0 + x1", data, by="shop").coefficients, theirs, GROUPS / SAMPLE
+
+
 def best_subsets():
     data = table(200, SUBSET_TERMS)
     design = matrix(data)
@@ -88,6 +100,7 @@ def against_statsmodels():
         "10,000 groups of 60 months: trend": (lambda: groups("trend()"), 50),
         "The same: trend and season": (lambda: groups("trend() + season()"), 50),
         "The same: trend and two predictors": (lambda: groups("trend() + x0 + x1"), 50),
+        "The same: two predictors, both starting from a pandas frame": (groups_from_the_table, 50),
         "Best subsets of 15 predictors, 200 rows": (best_subsets, 1000),
     }
     for name, (build, target) in cases.items():

@@ -23,7 +23,7 @@ def line_through(times, missing=()):
         *[("D", 7), ("B", 5), ("6h", 4), ("h", 24), ("30min", 48), ("15s", 4), ("250ms", 240)],
     ],
 )
-@pytest.mark.parametrize("start", ["2023-11-15", "1901-11-20"])
+@pytest.mark.parametrize("start", ["2023-11-15", "1899-11-20"])
 def test_missing_periods_keep_their_place(frequency, cycle, start):
     times = pd.date_range(start, periods=40, freq=frequency)
     model = line_through(list(times), missing=(3, 4, 20))
@@ -59,6 +59,7 @@ def test_forecasts_are_timed_in_the_manner_of_the_data(times):
         (pd.date_range("2020-01-01", periods=30, freq="WOM-1MON"), "month"),
         ([pd.Timestamp("2020-01-30") + pd.DateOffset(months=count) for count in range(30)], "month"),
         ([pd.Timestamp("2020-01-03") + pd.Timedelta(days=7 * count - (count == 14)) for count in range(30)], "week"),
+        ([pd.Timestamp(2020, month, 1 + month * 11 % 27) for month in range(1, 13)], "month"),
         (pd.date_range("2020-03-20", periods=30, freq="D", tz="Europe/Paris"), "day"),
         (pd.date_range("2020-10-24", periods=60, freq="h", tz="Europe/Paris"), "hour"),
         (pd.date_range("2020-03-28", periods=60, freq="h", tz="Europe/Paris"), "hour"),
@@ -105,5 +106,24 @@ def test_bad_times_are_named():
         regress("y ~ trend()", {"when": list("abcd"), "y": y}, time="when")
     with pytest.raises(TrendlinesError, match="Did you mean when"):
         regress("y ~ trend()", {"when": y, "y": y}, time="wehn")
+    with pytest.raises(TrendlinesError, match=r"when\[1\] is not a date between"):
+        regress("y ~ trend()", {"when": ["2020-01-01", "9999-12-31", "2020-01-02", "2020-01-03"], "y": y})
     irregular = regress("y ~ trend()", {"when": ["2020-01-01", "2020-01-09", "2020-01-20", "2020-03-03"], "y": y})
     assert "irregular-time" in [finding.code for finding in irregular.findings]
+
+
+@pytest.mark.parametrize(
+    ("name", "parts", "first"),
+    [
+        ("Quarter", ["Q1", "Q2", "Q3", "Q4"], "2022 Q1"),
+        ("quarter", [1, 2, 3, 4], "2022 Q1"),
+        ("Month", list(pd.date_range("2020", periods=12, freq="MS").strftime("%B")), "2022-01"),
+    ],
+)
+def test_a_time_kept_in_two_columns(name, parts, first):
+    rows = [{"Year": year, name: part} for year in (2020, 2021, 2022) for part in parts]
+    data = pd.DataFrame(rows).assign(y=np.arange(1, len(rows) + 1))
+    model = regress("y ~ trend()", data[: 2 * len(parts)].drop(2))
+    assert model.estimates == pytest.approx([0, 1], abs=1e-9)
+    assert model.forecast(1).time == (first,)
+    assert model.forecast(future=data[-2:]).estimate == pytest.approx(data.y[-2:].to_numpy())

@@ -58,3 +58,10 @@ def test_collinear_terms_are_named():
 def test_the_dummy_trap_names_the_intercept():
     data = {"odd": T % 2, "even": 1 - T % 2, "y": np.random.default_rng(0).normal(size=120)}
     assert "even is an exact combination of intercept and odd" in warnings(regress("y ~ odd + even", data))["collinear"]
+
+
+def test_categories_as_people_type_them():
+    data = {"region": ["West", "West ", "East", "west", "#N/A", "East"], "y": [1, 2, 3, 4, 5, 7]}
+    model = regress("y ~ region", data)
+    assert (model.terms, model.n) == (("intercept", "region[West]", "region[west]"), 5)
+    assert '"West" and "west"' in warnings(model)["similar-categories"]

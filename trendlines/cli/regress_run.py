@@ -15,11 +15,11 @@ from trendlines.core.results import Table
 from trendlines.core.text import printable, quoted
 from trendlines.core.values import Spelling
 from trendlines.regression.api import regress
+from trendlines.regression.calls import nearest_column, operands
 from trendlines.regression.correlation import ccf
-from trendlines.regression.forecast import check_level
-from trendlines.regression.formula import nearest_column, operands
 from trendlines.regression.frame import load_columns
 from trendlines.regression.groups import GroupFutures, Models, group_labels, key_name, rows_by_key
+from trendlines.regression.levels import check_level
 from trendlines.regression.model import Model
 from trendlines.regression.selection import compare_models
 from trendlines.regression.source import Source

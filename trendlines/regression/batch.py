@@ -8,7 +8,7 @@ import numpy as np
 from trendlines.regression.solver import TRUSTED_INFLATION, TRUSTED_UNEXPLAINED
 from trendlines.regression.statistics import cross_validation, squared_steps
 
-_CHUNK_CELLS = 30_000
+_CHUNK_CELLS = 50_000
 
 
 class Batch(NamedTuple):
@@ -36,7 +36,7 @@ class _Stack:
         self.centred = np.empty((shape[0], len(columns), self.n))
         for place, column in enumerate(columns):
             self.centred[:, place] = column
-        self.means = self.centred @ np.full(self.n, intercept / self.n)
+        self.means = np.tensordot(self.centred, np.full(self.n, intercept / self.n), 1)
         self.centred -= self.means[:, :, None]
         gram = self.centred @ self.centred.transpose(0, 2, 1)
         self.inverse = _inverses(gram)

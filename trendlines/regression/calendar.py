@@ -8,8 +8,8 @@ import numpy as np
 from trendlines.core.errors import choose_from
 from trendlines.core.expressions import Node
 from trendlines.core.text import printable
+from trendlines.regression.calls import arguments, function, label, whole_number
 from trendlines.regression.clock import DAY_NAMES, Clock, weekday
-from trendlines.regression.formula import arguments, function, label, whole_number
 
 # A feast's day, as the holidays package names it in a calendar that has it from 1901 to 2100, and its default window.
 _FEASTS = {"easter": (None, 2, 0), "ramadan": ("Eid al-Fitr", 30, -1), "chinese_new_year": ("Chinese New Year", 0, 6)}

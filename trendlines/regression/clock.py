@@ -15,6 +15,7 @@ Unit = Literal["row", "number", "year", "quarter", "month", "week", "day", "work
 Coding = DateSystem | Literal["year", "yyyymm", "yyyymmdd", "number"]
 
 DAY = 86_400_000
+EARLIEST, LATEST = np.datetime64("1000", "ms"), np.datetime64("9000", "ms")
 MONTH_NAMES = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 DAY_NAMES = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _MONTHS_IN = {"year": 12, "quarter": 3, "month": 1}
@@ -187,8 +188,10 @@ def find_clock(column: Column, times: np.ndarray, *, named: bool = False) -> Clo
     if coding == "number":
         return _number_clock(column.name, times)
     moments = _moments(times, coding)
-    if np.isnat(moments[[0, -1]]).any():
-        raise TrendlinesError(column.name, "holds a value that is far from any date", "Correct it")
+    for end in (0, -1):
+        if not EARLIEST <= moments[end] < LATEST:
+            where = column.locate(int(np.argmax(column.values == times[end])))
+            raise TrendlinesError(where, "is not a date between the years 1000 and 9000", "Correct it, or empty it")
     clock = _date_clock(moments, coding)
     ticks = clock.periods_of(moments).astype(np.int64) if clock.unit != "millisecond" else _settled_ticks(moments)
     step = int(np.gcd.reduce(np.diff(ticks))) or 1
@@ -208,17 +211,17 @@ def _date_clock(moments: np.ndarray, coding: Coding) -> Clock:
         return Clock("millisecond", coding)
     time_of_day = int(_count(moments[-1:], "ms")[0] % DAY)
     shortest = int(gaps.min(initial=366))
-    regular = not (gaps % shortest).any()
-    if shortest >= 20 and np.diff(months := _count(moments, "M")).all():
-        day = _time_into_month(moments) // DAY
-        month_ends = _count(moments + DAY, "M") > months
-        on_one_day = ((day == day.max()) | month_ends).all()
-        if on_one_day or (not regular and np.ptp(day) < 10):
-            step = np.gcd.reduce(np.diff(months))
+    if np.diff(months := _count(moments, "M")).all():
+        day, month_ends = _time_into_month(moments) // DAY, _count(moments + DAY, "M") > months
+        on_one_day, step = ((day == day.max()) | month_ends).all(), np.gcd.reduce(np.diff(months))
+        # Such as each month's last working day, or a reading on any day of nearly every month
+        loosely = (np.ptp(day) < 10 and shortest >= 20) or (len(days) >= 6 and np.ptp(months) < 1.2 * step * len(days))
+        if on_one_day or (loosely and (gaps % shortest).any()):
             unit: Unit = "month" if step % 3 else "quarter" if step % 12 else "year"
-            usual_day = 30 if month_ends.all() or (not on_one_day and day.min() > 20) else int(day.max())
-            time_in = (usual_day if on_one_day or usual_day == 30 else int(day.min())) * DAY + time_of_day
-            return Clock(unit, coding, months_in=int(months[0] % _MONTHS_IN[unit]), time_in=time_in)
+            at_end = month_ends.all() or (not on_one_day and day.min() > 20)
+            usual_day = 30 if at_end else day.max() if on_one_day else np.bincount(day).argmax()
+            months_in = int(months[0] % _MONTHS_IN[unit])
+            return Clock(unit, coding, months_in=months_in, time_in=int(usual_day) * DAY + time_of_day)
     counts = np.bincount(weekday(moments), minlength=7)
     usual = int(counts.argmax())
     if counts[usual] == len(days):

@@ -8,7 +8,7 @@ import numpy as np
 from trendlines.core.columns import to_column
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.results import Table
-from trendlines.regression.statistics import whole
+from trendlines.curves.kinds import whole_number
 
 _TRANSFORM_PAYS_FROM = 200  # Lags
 
@@ -75,4 +75,4 @@ def _series(data: Any, name: str) -> np.ndarray:
 
 
 def _lag_count(lags: int | None, n: int) -> int:
-    return min(n - 1, int(10 * math.log10(n))) if lags is None else whole(lags, "lags", 0, n - 1)
+    return min(n - 1, int(10 * math.log10(n))) if lags is None else whole_number(lags, "lags", 0, n - 1)

@@ -9,16 +9,8 @@ from trendlines.core.errors import TrendlinesError, choose_from
 from trendlines.core.expressions import FUNCTIONS, OPERATORS, Node, evaluate
 from trendlines.core.text import quoted
 from trendlines.regression.calendar import CALENDAR_TERMS, calendar_columns
-from trendlines.regression.formula import (
-    MAX_COEFFICIENTS,
-    Formula,
-    Term,
-    arguments,
-    function,
-    label,
-    lags,
-    whole_number,
-)
+from trendlines.regression.calls import MAX_COEFFICIENTS, arguments, function, label, lags, whole_number
+from trendlines.regression.formula import Formula, Term
 from trendlines.regression.frame import Frame
 from trendlines.regression.time_terms import MAX_DEGREE, TIME_TERMS, Named, cycle_of, date_of, time_columns, trend
 

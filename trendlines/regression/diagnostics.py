@@ -11,7 +11,7 @@ import numpy as np
 
 from trendlines.core.distributions import t_two_sided_p
 from trendlines.core.findings import Finding, note, warning
-from trendlines.core.text import counted
+from trendlines.core.text import counted, quoted
 from trendlines.regression.statistics import ALONE
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ _LARGE_CONDITION = 1000
 
 def findings(model: "Model") -> Iterator[Finding]:
     yield from _gaps(model)
+    yield from _spellings(model)
     yield from _collinearity(model)
     fit = model.solution
     y = model.design.y[model.used]
@@ -76,6 +77,16 @@ def _gaps(model: "Model") -> Iterator[Finding]:
     elif absent:
         first = clock.name(history.periods[np.argmax(np.diff(history.periods) > 1)] + 1)
         yield note("missing-periods", f"No row for {counted(absent, 'period')}, first {first}. They keep their place.")
+
+
+def _spellings(model: "Model") -> Iterator[Finding]:
+    for name, levels in model.frame.levels.items():
+        seen: dict[str, str] = {}
+        for level in levels:
+            if (other := seen.setdefault("".join(level.casefold().split()), level)) != level:
+                message = f"{name} has both {quoted(other)} and {quoted(level)}, which count as different categories."
+                yield warning("similar-categories", f"{message} If they are one, spell them alike.")
+                break
 
 
 def _collinearity(model: "Model") -> Iterator[Finding]:

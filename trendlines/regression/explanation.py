@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from trendlines.core.results import Table
-from trendlines.regression.formula import Term, arguments, function, label
+from trendlines.regression.calls import arguments, function, label
+from trendlines.regression.formula import Term
 from trendlines.regression.time_terms import cycle_of
 
 if TYPE_CHECKING:

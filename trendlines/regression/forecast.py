@@ -11,9 +11,10 @@ from trendlines.core.errors import TrendlinesError, choose_from
 from trendlines.core.findings import Finding, note, warning
 from trendlines.core.results import Table
 from trendlines.core.text import counted, quoted
+from trendlines.regression.calls import function, reach
 from trendlines.regression.design import Builder
-from trendlines.regression.formula import function, reach
 from trendlines.regression.future import Future, future_rows, given_rows, is_recursive
+from trendlines.regression.levels import check_level, level_name
 from trendlines.regression.recursion import Path, recurse
 
 if TYPE_CHECKING:
@@ -50,16 +51,6 @@ class Forecast(Table):
 
     def to_excel(self, path: Any, *, overwrite: bool = False) -> None:
         self.model.to_excel(path, forecast=self, overwrite=overwrite)
-
-
-def check_level(level: Any) -> float:
-    if not isinstance(level, (float, np.floating)) or not 0 < level < 1:
-        raise TrendlinesError("level", f"is {quoted(level)}", "Give a share between 0 and 1, such as 0.95")
-    return float(level)
-
-
-def level_name(level: float) -> str:
-    return f"{100 * level:.10g}"
 
 
 def stacked(parts: Sequence[Mapping[str, Any]]) -> dict[str, Any]:

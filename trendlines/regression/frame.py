@@ -1,6 +1,7 @@
 """The columns that a formula reads: copied, in time order, and with each row's period."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from trendlines.core.errors import TrendlinesError
 from trendlines.core.text import counted, quoted
 from trendlines.regression.clock import Clock, find_clock
 from trendlines.regression.formula import Formula
-from trendlines.regression.source import Source
+from trendlines.regression.source import YEAR_AND_PART, Source
 
 _ROWS = Clock()
 
@@ -124,6 +125,9 @@ def _timeline(
             _check_length(time, len(column.values), first, size)
             clock, periods, order = _arrange(column, series, source.names_periods(time))
         except TrendlinesError:
+            if needed and time in (source.year_and_part() or ()):
+                with suppress(TrendlinesError):
+                    return _timeline(source, first, YEAR_AND_PART, needed, series, size)
             if needed:
                 raise
         else:

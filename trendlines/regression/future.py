@@ -1,15 +1,17 @@
 """The rows to forecast: the data's trailing rows, and what the user adds to them."""
 
+from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from trendlines.core.dates import from_serials, to_serials
-from trendlines.core.errors import TrendlinesError
-from trendlines.core.text import counted
+from trendlines.core.errors import TrendlinesError, choose_from
+from trendlines.core.text import counted, printable, quoted
+from trendlines.curves.kinds import whole_number
+from trendlines.regression.clock import LATEST
 from trendlines.regression.frame import Frame, time_column
 from trendlines.regression.source import Source, category_name
-from trendlines.regression.statistics import whole
 
 if TYPE_CHECKING:
     from trendlines.regression.model import Model
@@ -39,16 +41,18 @@ def future_rows(model: "Model", horizon: Any, layers: list[Any]) -> Future:
     levels = dict(frame.levels)
     given = [_read_future(model, layer, levels) for layer in layers]
     if horizon is not None:
-        wanted = last + np.arange(1, whole(horizon, "The horizon", 1, MAX_HORIZON) + 1)
+        wanted = last + np.arange(1, whole_number(horizon, "The horizon", 1, MAX_HORIZON) + 1)
     else:
         listed = [frame.periods[len(model.history.periods) :], *(layer.periods for layer in given)]
         wanted = next((np.sort(periods) for periods in reversed(listed) if len(periods)), np.array([last + 1]))
         if not given and not len(listed[0]):
             remedy = "Give a number of periods, future predictors, or rows at the end with a blank response"
             raise TrendlinesError("The forecast", "has no horizon", remedy)
+    if isinstance(frame.clock.coding, int) and frame.clock.starts(wanted[-1:])[0] >= LATEST:
+        raise TrendlinesError("The forecast", "runs past the year 9000", "Shorten the horizon")
     ahead = wanted
     if model.spec.reach:
-        ahead = last + np.arange(1, whole(wanted[-1] - last, "The horizon", 1, MAX_HORIZON) + 1)
+        ahead = last + np.arange(1, whole_number(wanted[-1] - last, "The horizon", 1, MAX_HORIZON) + 1)
     start = min(model.spec.reach, last - frame.origin + 1) if not is_recursive(model) else model.spec.reach
     periods = np.concatenate([np.arange(last - start + 1, last + 1), ahead])
     columns = {name: np.full(len(periods), np.nan) for name in frame.columns}
@@ -103,6 +107,13 @@ def _read(model: "Model", source: Source, levels: dict[str, tuple[str, ...]], *,
         if not (timed and name == frame.time) and (found := source.find(name)) is not None:
             values = _values(source, found, frame, name, levels)
             columns[name] = values.reshape(()) if source.is_single_value(found) else values
+    # Otherwise a mistyped name would leave the data's own future in force, and nobody would know.
+    absent = [name for name in model.spec.predictors if name not in columns and name != frame.time]
+    known = {*model.spec.columns, *map(source.find, columns)}
+    for name in source.names if absent else ():
+        if name not in known and get_close_matches(name.casefold(), [own.casefold() for own in absent], cutoff=0.75):
+            remedy = printable(choose_from(name, absent))
+            raise TrendlinesError(f"{quoted(name)} in the {source.what}", "is not a predictor", remedy)
     lengths = {name: len(values) for name, values in columns.items() if values.ndim}
     periods = None
     if timed and frame.time is not None and (found := source.find(frame.time)) is not None:

@@ -7,9 +7,11 @@ import numpy as np
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.results import Summarised, Table
 from trendlines.core.text import counted
+from trendlines.curves.kinds import whole_number
 from trendlines.regression.design import Builder
-from trendlines.regression.forecast import Forecast, check_level, level_name
-from trendlines.regression.statistics import Statistics, whole
+from trendlines.regression.forecast import Forecast
+from trendlines.regression.levels import check_level, level_name
+from trendlines.regression.statistics import Statistics
 
 if TYPE_CHECKING:
     from trendlines.regression.model import Model
@@ -35,7 +37,7 @@ class Accuracy(Summarised):
 def holdout(model: "Model", periods: Any, level: float, distribution: str) -> Accuracy:
     """The predictors keep their real values. Lags of the response come from the forecast, as they would have to."""
     history, spec = model.history, model.spec
-    count = whole(periods, "The number of held-out periods", 1, int(history.periods[-1] - history.periods[0]))
+    count = whole_number(periods, "The number of held-out periods", 1, int(history.periods[-1] - history.periods[0]))
     actual = Builder(spec, history, {}).value(spec.response.base)
     cut = int(np.searchsorted(history.periods, history.periods[-1] - count, side="right"))
     known = np.flatnonzero(actual[:cut] == actual[:cut])

@@ -11,16 +11,19 @@ from trendlines.core.errors import TrendlinesError
 from trendlines.core.findings import Finding
 from trendlines.core.results import Summarised, Table, lazy, read_only
 from trendlines.core.text import counted, quoted
+from trendlines.curves.kinds import whole_number
 from trendlines.regression import diagnostics, statistics
+from trendlines.regression.calls import label
 from trendlines.regression.correlation import Correlogram, acf, lagged_covariances
 from trendlines.regression.design import Builder, Design, build_design
 from trendlines.regression.explanation import explain
-from trendlines.regression.forecast import Forecast, check_level, forecast, predict
-from trendlines.regression.formula import Formula, label
+from trendlines.regression.forecast import Forecast, forecast, predict
+from trendlines.regression.formula import Formula
 from trendlines.regression.frame import Frame
 from trendlines.regression.holdout import Accuracy, holdout
+from trendlines.regression.levels import check_level
 from trendlines.regression.solver import Solution, solve
-from trendlines.regression.statistics import Statistics, whole
+from trendlines.regression.statistics import Statistics
 from trendlines.regression.time_terms import period_at
 
 if TYPE_CHECKING:
@@ -258,7 +261,7 @@ class Model(Summarised):
         return acf(self.spaced(self.solution.residuals), lags)
 
     def ljung_box(self, lag: int = 1) -> Statistics:
-        lag = whole(lag, "lag", 1, self.n - 1)
+        lag = whole_number(lag, "lag", 1, self.n - 1)
         q, p = statistics.ljung_box(self.acf(lag)["correlation"][1:], self.n)
         return Statistics({"lag": lag, "q": q, "p": p})
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.expressions import Node
+from trendlines.regression.calls import reach
 from trendlines.regression.design import Builder
-from trendlines.regression.formula import reach
 from trendlines.regression.future import Future
 
 if TYPE_CHECKING:

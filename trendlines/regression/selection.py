@@ -9,10 +9,12 @@ import numpy as np
 from trendlines.core.errors import TrendlinesError, choose_from
 from trendlines.core.results import Table, lazy
 from trendlines.core.text import quoted
-from trendlines.regression.formula import MAX_COEFFICIENTS, Formula, arguments
+from trendlines.curves.kinds import whole_number
+from trendlines.regression.calls import MAX_COEFFICIENTS, arguments
+from trendlines.regression.formula import Formula
 from trendlines.regression.model import Model
 from trendlines.regression.solver import cross_products, solve
-from trendlines.regression.statistics import criteria, cross_validation, whole
+from trendlines.regression.statistics import criteria, cross_validation
 from trendlines.regression.subsets import all_subsets
 from trendlines.regression.time_terms import cycle_of
 
@@ -107,7 +109,9 @@ def select(model: Model, method: str, criterion: str, top: int | None) -> Select
     if not model.solution.sst > 0:
         raise TrendlinesError(model.response, "is the same in every row", "There is nothing to select for")
     if method == "subsets":
-        rows, title = _subsets(_Candidates(model), criterion, 2**30 if top is None else whole(top, "top", 1, 2**30))
+        rows, title = _subsets(
+            _Candidates(model), criterion, 2**30 if top is None else whole_number(top, "top", 1, 2**30)
+        )
     elif method == "fourier":
         rows, title = _fourier(model, criterion)
     else:

@@ -9,13 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from trendlines.core.columns import Column, is_missing, to_array, to_column
+from trendlines.core.dates import to_serials
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.expressions import parse_model
 from trendlines.core.text import quoted
-from trendlines.regression.formula import nearest_column, operands
+from trendlines.regression.calls import nearest_column, operands
 
 _PERIOD_NAME = re.compile(r"\s*(\d{4}\W?[QWM]\d\d?|\d{4}-\d\d|Q\d\W*\d{2,4}|\d{4} [a-z]+|[a-z]+\W\d{4})\s*", re.I)
 _TAIL = re.compile(r":? \([^()]*\)$")
+YEAR_AND_PART = "year and period"
+_PART_NAME = re.compile(r"\s*(month|quarter|qtr)\s*", re.I)
 _YEAR_NAME = re.compile(r"\s*(year|yr|fy)\s*", re.I)
 
 
@@ -63,7 +66,7 @@ class Source:
                     self._keys = {name if own == found else own: key for own, key in self._keys.items()}
 
     def find(self, name: Any) -> str | None:
-        if str(name) in self._keys:
+        if str(name) in self._keys or (name == YEAR_AND_PART and self.year_and_part()):
             return str(name)
         if not self._is_file:
             return None
@@ -80,7 +83,30 @@ class Source:
             raise TrendlinesError(quoted(name), f"is not a column of the {self.what}", remedy)
         return found
 
+    def year_and_part(self) -> tuple[str, str] | None:
+        """The columns of a time that is kept in two, as Year and Month or Year and Quarter."""
+        year, part = (next(filter(name.fullmatch, self._keys), None) for name in (_YEAR_NAME, _PART_NAME))
+        return (year, part) if year and part else None
+
+    def _joined(self, year: str, part: str) -> Column:
+        from trendlines.core.typed_dates import month_number
+
+        (years, _), (parts, texts) = (self._whole_variable(name, True, False) for name in (year, part))
+        numbers, count = parts.values, 12 if part.strip().lower() == "month" else 4
+        if texts:
+            digits = (re.fullmatch(r"\D{0,8}(\d\d?)", text) for text in texts)
+            meanings = [int(d[1]) if d else month_number(text) or 0 for d, text in zip(digits, texts, strict=True)]
+            numbers = np.array([*meanings, np.nan])[np.nan_to_num(numbers, nan=-1).astype(int)]
+        if len(numbers) != len(years.values):
+            raise TrendlinesError(f"{year} and {part}", "differ in length", "Give each a value for every row")
+        for place in np.flatnonzero((numbers < 1) | (numbers > count) | (numbers % 1 > 0))[:1]:
+            raise TrendlinesError(parts.locate(place), f"is not one of a year's {count} parts", "Correct it")
+        months = (np.clip(years.values, 0, 9999) - 1970) * 12 + (numbers - 1) * (12 // count)
+        return Column(to_serials(np.datetime64("1970-01") + months.astype("m8[M]")), YEAR_AND_PART, 1900, parts.locate)
+
     def raw(self, name: str) -> Any:
+        if name not in self._keys and (pair := self.year_and_part()):
+            return self._joined(*pair)
         key = self._keys[name]
         return self._data.index.get_level_values(key.level) if isinstance(key, _IndexLevel) else self._get(key)
 
@@ -146,7 +172,7 @@ class Source:
 
     def first_value(self, name: str) -> Any:
         raw = self.raw(name)
-        if self._is_file:
+        if self._is_file and type(raw) is not Column:
             head = raw.cells.shown[:20]
         elif type(raw) is Column or isinstance(raw, (Mapping, set)) or not hasattr(raw, "__getitem__"):
             return None
@@ -159,7 +185,7 @@ class Source:
         first = self.first_value(name)
         if hasattr(first, "to_timestamp"):
             first = str(first)
-        return isinstance(first, str) and bool(_PERIOD_NAME.fullmatch(first))
+        return name == YEAR_AND_PART or (isinstance(first, str) and bool(_PERIOD_NAME.fullmatch(first)))
 
     def has_zone(self, name: str) -> bool:
         return getattr(self.first_value(name), "tzinfo", None) is not None
@@ -215,7 +241,7 @@ def _categories(values: list[Any], name: str, cell: Any = None, order: list[Any]
         labels = {value: category_name(value) for value in dict.fromkeys(values)}
     except TypeError:
         raise TrendlinesError(name, "holds a list or a dict", "Give one number, date or name for each row") from None
-    present = set(filter(None, labels.values()))
+    present = {text for text in labels.values() if text.lower() not in ("", "n/a", "#n/a")}
     ordered = sorted(present, key=lambda text: (text.casefold(), text)) if order is None else map(category_name, order)
     levels = tuple(level for level in dict.fromkeys(ordered) if level in present)
     places = {level: place for place, level in enumerate(levels)}

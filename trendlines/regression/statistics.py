@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from trendlines.core.distributions import chi2_sf, f_sf
-from trendlines.core.errors import TrendlinesError
 from trendlines.core.results import Immutable, Table
 
 # A row with this leverage has a coefficient to itself, as under spike(), so it cannot be predicted from the rest.
@@ -117,11 +116,3 @@ def ljung_box(correlations: np.ndarray, n: int) -> tuple[float, float]:
     """Q and its p, from the autocorrelations at lags 1 and up. No degree of freedom is taken off for the fit."""
     q = n * (n + 2) * float(np.nansum(np.square(correlations) / np.arange(n - 1, n - 1 - len(correlations), -1)))
     return (math.nan, math.nan) if np.isnan(correlations).all() else (q, chi2_sf(q, len(correlations)))
-
-
-def whole(value: Any, name: str, low: int, high: int) -> int:
-    """An option that counts something."""
-    is_number = isinstance(value, (int, float, np.integer, np.floating)) and not isinstance(value, bool)
-    if is_number and low <= value <= high and value % 1 == 0:
-        return int(value)
-    raise TrendlinesError(name, f"is {str(value)[:40]}", f"Give a whole number from {low:,} to {high:,}")

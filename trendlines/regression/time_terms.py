@@ -8,8 +8,8 @@ import numpy as np
 from trendlines.core.dates import DateSystem, from_serials
 from trendlines.core.errors import TrendlinesError, choose_from
 from trendlines.core.expressions import Node
+from trendlines.regression.calls import arguments, function, items, label, number, whole_number
 from trendlines.regression.clock import CYCLES, Clock
-from trendlines.regression.formula import arguments, function, items, label, number, whole_number
 from trendlines.regression.frame import Frame, run_starts
 
 MAX_DEGREE = 10

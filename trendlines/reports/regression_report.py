@@ -12,7 +12,8 @@ from trendlines.core.dates import to_serials
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.results import Table
 from trendlines.core.text import counted, printable
-from trendlines.regression.forecast import level_name, stacked
+from trendlines.regression.forecast import stacked
+from trendlines.regression.levels import level_name
 from trendlines.reports.files import write_whole
 from trendlines.reports.regression_charts import CHART_ROWS, ChartData
 from trendlines.reports.regression_records import Analysis
@@ -96,8 +97,7 @@ def _tables(analyses: Sequence[Analysis], failures: Mapping[str, str]) -> dict[s
         add("Coefficients", analysis, Table({**coefficients, "meaning": model.explain()["meaning"]}))
         measures = {**model.statistics, **(accuracy.statistics if accuracy else {})}
         if analysis.group:
-            wanted = [*model.statistics, *next((a.accuracy.statistics for a in analyses if a.accuracy), ())]
-            add("Statistics", analysis, Table({name: [measures.get(name, math.nan)] for name in wanted}))
+            add("Statistics", analysis, Table({name: [value] for name, value in measures.items()}))
             findings = dict(zip(("code", "severity", "message"), zip(*analysis.findings, strict=True), strict=False))
             add("Findings", analysis, Table(findings))
         else:
