@@ -42,8 +42,9 @@ def test_a_folder_imports_only_from_those_above_it(folder):
     assert offences == []
 
 
-def test_the_add_in_uses_only_the_numeric_folders():
-    assert {target for _, target, _ in folders_imported(ROOT / "addin" / "trendlines_addin")} <= set(NUMERIC)
+def test_in_the_add_in_only_the_installer_looks_past_the_numeric_folders():
+    imported = folders_imported(ROOT / "addin" / "trendlines_addin")
+    assert {name for name, target, _ in imported if target not in NUMERIC} <= {"cli.py", "install.py"}
 
 
 def loaded_by(code):

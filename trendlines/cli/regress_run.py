@@ -11,6 +11,7 @@ from trendlines.cli.regress_print import print_analyses
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.expressions import parse_model
 from trendlines.core.findings import Finding, note, warning
+from trendlines.core.levels import check_level
 from trendlines.core.results import Table
 from trendlines.core.text import printable, quoted
 from trendlines.core.values import Spelling
@@ -19,7 +20,6 @@ from trendlines.regression.calls import nearest_column, operands
 from trendlines.regression.correlation import ccf
 from trendlines.regression.frame import load_columns
 from trendlines.regression.groups import GroupFutures, Models, group_labels, key_name, rows_by_key
-from trendlines.regression.levels import check_level
 from trendlines.regression.model import Model
 from trendlines.regression.selection import compare_models
 from trendlines.regression.source import Source

@@ -9,8 +9,9 @@ from trendlines.core.columns import Column, to_numbers
 from trendlines.core.dates import DateSystem, date_text, from_serials
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.findings import Finding, warning
+from trendlines.core.levels import check_level
 from trendlines.core.results import Summarised, Table, lazy, read_only
-from trendlines.core.text import counted, quoted
+from trendlines.core.text import counted
 from trendlines.curves.least_squares import length, rough_centre
 from trendlines.curves.points import WEIGHT_POWERS, Points, refuse_first
 
@@ -243,9 +244,7 @@ class Curve(Fitted):
     def critical_t(self, level: Any, extra_df: int = 0) -> float:
         from trendlines.core.distributions import t_quantile
 
-        if not (isinstance(level, (float, np.floating)) and 0 < level < 1):
-            raise TrendlinesError("level", f"is {quoted(level)}", "Give a share between 0 and 1, such as 0.95")
-        return float(t_quantile((1 + float(level)) / 2, self.df + extra_df))
+        return float(t_quantile((1 + check_level(level)) / 2, self.df + extra_df))
 
     @np.errstate(all="ignore")
     def _interval(self, x: Column, level: float, reading_variance: Any) -> tuple[Any, Any]:

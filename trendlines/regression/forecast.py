@@ -9,12 +9,12 @@ import numpy as np
 from trendlines.core.distributions import t_quantile
 from trendlines.core.errors import TrendlinesError, choose_from
 from trendlines.core.findings import Finding, note, warning
+from trendlines.core.levels import check_level, level_name
 from trendlines.core.results import Table
 from trendlines.core.text import counted, quoted
 from trendlines.regression.calls import function, reach
 from trendlines.regression.design import Builder
 from trendlines.regression.future import Future, future_rows, given_rows, is_recursive
-from trendlines.regression.levels import check_level, level_name
 from trendlines.regression.recursion import Path, recurse
 
 if TYPE_CHECKING:

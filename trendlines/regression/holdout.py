@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from trendlines.core.errors import TrendlinesError
+from trendlines.core.levels import check_level, level_name
 from trendlines.core.results import Summarised, Table
 from trendlines.core.text import counted
 from trendlines.curves.kinds import whole_number
 from trendlines.regression.design import Builder
 from trendlines.regression.forecast import Forecast
-from trendlines.regression.levels import check_level, level_name
 from trendlines.regression.statistics import Statistics
 
 if TYPE_CHECKING:

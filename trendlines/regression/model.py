@@ -9,6 +9,7 @@ import numpy as np
 from trendlines.core.distributions import t_quantile, t_two_sided_p
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.findings import Finding
+from trendlines.core.levels import check_level
 from trendlines.core.results import Summarised, Table, lazy, read_only
 from trendlines.core.text import counted, quoted
 from trendlines.curves.kinds import whole_number
@@ -21,7 +22,6 @@ from trendlines.regression.forecast import Forecast, forecast, predict
 from trendlines.regression.formula import Formula
 from trendlines.regression.frame import Frame
 from trendlines.regression.holdout import Accuracy, holdout
-from trendlines.regression.levels import check_level
 from trendlines.regression.solver import Solution, solve
 from trendlines.regression.statistics import Statistics
 from trendlines.regression.time_terms import period_at

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from trendlines.core.dates import to_serials
+from trendlines.core.levels import level_name
 from trendlines.regression.calls import label
 from trendlines.regression.clock import Clock
-from trendlines.regression.levels import level_name
 from trendlines.reports.regression_records import Analysis
 from trendlines.xlsx.new_chart import PALETTE, NewChart, NewSeries
 from trendlines.xlsx.new_sheet import NewSheet

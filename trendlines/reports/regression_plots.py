@@ -12,13 +12,13 @@ from matplotlib.ticker import MaxNLocator
 from trendlines.core.dates import from_serials
 from trendlines.core.distributions import normal_quantile
 from trendlines.core.errors import TrendlinesError, choose_from
+from trendlines.core.levels import level_name
 from trendlines.core.text import quoted
 from trendlines.regression.calls import arguments, function, label
 from trendlines.regression.clock import Clock
 from trendlines.regression.correlation import Correlogram, acf
 from trendlines.regression.forecast import Forecast
 from trendlines.regression.frame import Frame, load_columns
-from trendlines.regression.levels import level_name
 from trendlines.regression.model import Model
 from trendlines.regression.time_terms import cycle_of
 from trendlines.reports.figures import COLOURS, CURVE, MUTED, POINTS, finished, label_dates, new_figure, plain, scatter

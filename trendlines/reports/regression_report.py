@@ -10,10 +10,10 @@ import numpy as np
 
 from trendlines.core.dates import to_serials
 from trendlines.core.errors import TrendlinesError
+from trendlines.core.levels import level_name
 from trendlines.core.results import Table
 from trendlines.core.text import counted, printable
 from trendlines.regression.forecast import stacked
-from trendlines.regression.levels import level_name
 from trendlines.reports.files import write_whole
 from trendlines.reports.regression_charts import CHART_ROWS, ChartData
 from trendlines.reports.regression_records import Analysis
