@@ -126,6 +126,7 @@ def folder_of(root, count, *shape):
 def beside_openpyxl(root):
     cases = [
         ("240 workbooks of 100 × 5 cells, with 2 charts", 3, (240, 100, 5, [[2, 3], [4]])),
+        ("240 workbooks of 500 × 5 cells, with 2 charts", 1, (240, 500, 5, [[2, 3], [4]])),
         ("200,000 × 10 cells, with 1 chart", 1, (1, 200_000, 10, [[2]])),
     ]
     for name, rounds, shape in cases:

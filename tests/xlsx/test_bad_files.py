@@ -57,6 +57,7 @@ BAD = {
     "drawing1.xml is missing": replaced("xl/drawings/drawing1.xml", None),
     "leads nowhere": replaced("xl/drawings/_rels/drawing1.xml.rels", None),
     "styles.xml is missing": replaced("xl/styles.xml", None),
+    "its part / is missing": patched(GOOD, "xl/_rels/workbook.xml.rels", '"styles.xml"', '".."'),
     "sheet1.xml is not well-formed": replaced(SHEET, parts(GOOD)[SHEET][:700]),
     "is not well-formed": patched(GOOD, SHEET, "<v>1</v></c>", "<v>1</v>"),
     "Excel cannot hold": patched(GOOD, SHEET, "<v>3.9</v>", "<v>3,9</v>"),

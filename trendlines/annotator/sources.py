@@ -62,7 +62,7 @@ class Sources:
         spans: defaultdict[str, set[range]] = defaultdict(set)
         for one in series:
             title = one.chart.title if isinstance(one.chart.title, DataSource) else None
-            for source in (one.y, title) if one.chart.is_pivot else (one.x, one.y, one.name_source, title):
+            for source in (title,) if one.chart.is_pivot else (one.x, one.y, one.name_source, title):
                 for area in self.areas(source) or ():
                     spans[area.sheet or ""].add(area.columns)
         for sheet, columns in spans.items():

@@ -46,8 +46,8 @@ def summary_rows(reviewed: Sequence[Reviewed], records: Sequence[dict[str, Any]]
             list(one.findings),
             x_source=_x_source(plotted),
             ranges=ranges,
-            unchanged=[unchanged(area, one.series.chart.plots_hidden_cells) for area in _watched(plotted, sources)],
-            is_cached=bool(plotted and plotted.why_cached) and not one.series.chart.is_pivot,
+            unchanged=[unchanged(area, one.series.chart.plots_hidden_cells) for area in _watched(plotted)],
+            is_cached=bool(plotted and plotted.why_cached),
             projected_x=_projected_x(plotted, one) if plotted and one.line and one.settings.forward > 0 else [],
         )
     return list(rows.values())
@@ -66,10 +66,8 @@ def _x_source(plotted: Plotted | None) -> str:
     return f"{what} in {sheet}{mark}{cells.replace('$', '')}" + (", ..." if len(areas) > 1 else "")
 
 
-def _watched(plotted: Plotted | None, sources: Sources) -> list[Area]:
+def _watched(plotted: Plotted | None) -> list[Area]:
     areas = list(dict.fromkeys(area for values in (plotted.used_values if plotted else ()) for area in values.areas))
-    if plotted and plotted.series.chart.is_pivot:  # Its cells hold totals too, but they change when its points do.
-        areas = sources.areas(plotted.series.y) or []
     if len(areas) <= _MOST_AREAS_WATCHED:
         return areas
     boxes = []

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
 from trendlines.annotator.adding import Adder
 from trendlines.annotator.choosing import named_series, why_nothing_is_named
 from trendlines.annotator.options import Options
@@ -28,6 +30,7 @@ class Outcome(NamedTuple):
     matched: bool = True  # False if nothing here has the names given as sheet, chart and series.
 
 
+@np.errstate(all="ignore")  # Cells can hold any double. What overflows becomes null or a finding.
 def process(source: Path | bytes, name: str, options: Options, *, write: bool) -> Outcome:
     """`name` is the file in records and messages. Its suffix says whether text is a CSV file or a broken workbook."""
     data = read_file(source, name)

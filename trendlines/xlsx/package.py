@@ -283,4 +283,6 @@ def _target(source: str, link: Element) -> str | None:
 
 @lru_cache(maxsize=1024)
 def _resolved(source: str, target: str) -> str:
-    return posixpath.normpath(posixpath.join("/", posixpath.dirname(source), target.replace("\\", "/"))).lstrip("/")
+    return (
+        posixpath.normpath(posixpath.join("/", posixpath.dirname(source), target.replace("\\", "/"))).lstrip("/") or "/"
+    )
