@@ -1,19 +1,25 @@
 """The workbooks that Excel and others saved, in ../shared, and our own examples."""
 
 import csv
+import re
 import runpy
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache
 
 import pytest
 
 from support import libreoffice
-from support.ooxml import annotate, assert_nothing_is_lost, findings, inspect, loaded, parts, summary
+from support.ooxml import annotate, assert_nothing_is_lost, findings, inspect, loaded, packed, parts, summary
 from support.shared import ROOT, assert_published, published, shared_cases, shared_path
 from support.tools import schema_errors
+from trendlines.reports.summary_mark import find_own_sheet
+from trendlines.xlsx.workbook import open_workbook
 
 FOLDER = "excel-saved/workbooks"
 EXAMPLES = runpy.run_path(str(ROOT / "workbooks" / "build.py"))["EXAMPLES"]
+# LibreOffice gets other data from their formulas: FORECAST.ETS in 010 and 048, and CELL("строка") in 058.
+CALCULATED_OTHERWISE = ("010", "048", "058")
+R_SQUARED, FORM = 6, 11  # Columns of the summary.
 
 
 def manifest():
@@ -78,15 +84,49 @@ def test_there_is_no_new_schema_error(tmp_path, number):
     assert not errors[1] - errors[0]
 
 
-def test_libreoffice_recalculates_summaries_to_their_cached_values(tmp_path):
-    paths = [tmp_path / f"{number}.xlsx" for number in ("001", "006", "014", "027", "083", "092", "099")]
-    for path in paths:
-        path.write_bytes(annotate(real(path.stem), add="all").output)
+def for_recalculation(number):
+    """Without its drawings, which take most of LibreOffice's time. None if it gains no summary."""
+    outcome = annotate(real(number), add="all")
+    contents, theirs = parts(outcome.output), parts(real(number))
+    for name, content in contents.items():
+        if "/drawings/" in name or "/charts/" in name:
+            contents[name] = None
+        elif number in CALCULATED_OTHERWISE and name in theirs and "/worksheets/" in name:
+            contents[name] = re.sub(rb"<f\b[^>]*?(?:/>|>[^<]*</f>)", b"", content)
+    return packed(contents) if outcome.records else None
+
+
+def summary_cells(path):
+    book = open_workbook(path)
+    cells = book.cells(book.sheet("Trendlines"))
+    rows = defaultdict(dict)
+    for row, column, value in zip(cells.rows.tolist(), cells.columns.tolist(), cells.values(), strict=True):
+        rows[row][column] = value
+    return rows
+
+
+def assert_same_summary(ours, theirs):
+    calculated = summary_cells(theirs)
+    for row, cells in summary_cells(ours).items():
+        numbers = {column: value for column, value in cells.items() if isinstance(value, float)}
+        # A perfect fit's standard errors, and a coefficient that should be 0, are rounding noise in any program.
+        is_perfect = abs(numbers.get(R_SQUARED, 0) - 1) < 1e-12
+        noise = 1e-11 * is_perfect * max((abs(numbers[column]) for column in numbers if column > FORM), default=0)
+        close = {column: pytest.approx(value, rel=1e-6, abs=noise) for column, value in numbers.items()}
+        assert calculated[row] == cells | close, f"{ours.name}, row {row}"
+
+
+def test_libreoffice_recalculates_every_summary_to_its_cached_values(tmp_path):
+    """The rows that a default run writes are among these."""
+    paths = []
+    for row in manifest():
+        if data := for_recalculation(row.id):
+            paths.append(tmp_path / f"{row.id}.xlsx")
+            paths[-1].write_bytes(data)
+    assert len(paths) >= 85
     for ours, theirs in zip(paths, libreoffice.convert(paths, tmp_path / "out"), strict=True):
-        for cached, calculated in zip(summary(ours.read_bytes()), summary(theirs.read_bytes()), strict=True):
-            numbers = {title: value for title, value in cached.items() if isinstance(value, float)}
-            assert calculated["Status"] == cached["Status"]
-            assert {title: calculated[title] for title in numbers} == pytest.approx(numbers, rel=1e-6, abs=1e-10)
+        assert_same_summary(ours, theirs)
+        assert find_own_sheet(open_workbook(theirs)), theirs.name
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
