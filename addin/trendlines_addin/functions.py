@@ -22,11 +22,14 @@ def _for_xlwings(function: WorksheetFunction) -> Callable[..., Any]:
             for name, _, optional in function.parameters
         ]
     )
+    needed = sum(not parameter.optional for parameter in function.parameters)
 
     def call(*arguments, **named):  # type: ignore[no-untyped-def]
-        bound = signature.bind(*arguments, **named)
-        bound.apply_defaults()
-        return function(*bound.args)
+        if named or not needed <= len(arguments) <= len(function.parameters):  # Binding is a tenth of a call's time.
+            bound = signature.bind(*arguments, **named)
+            bound.apply_defaults()
+            arguments = bound.args
+        return function(*arguments)
 
     call.__name__ = call.__qualname__ = function.name
     call.__doc__ = function.help

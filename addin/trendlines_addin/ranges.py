@@ -1,6 +1,7 @@
 """Ranges as people pass them, to doubles: rows, whole columns, headers, gaps, errors and numbers stored as text."""
 
 from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
 from itertools import chain, zip_longest
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from trendlines.core.text import counted, quoted
 from trendlines_addin.errors import COM_ERRORS, NOT_AVAILABLE, CellError, error_in, pass_on_error
 
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
+_COM_DAY_ZERO = datetime(1899, 12, 30)
 _PLAIN = frozenset({float, int, type(None)})
 _NOT_VALUES = (values.GAP, values.TEXT, values.MEASURE)
 
@@ -126,6 +128,9 @@ def without_errors(cells: list[Any], locate: Callable[[int], str]) -> list[Any]:
             cleaned[position] = None
         elif error:
             pass_on_error(cell, locate(position))
+        elif isinstance(cell, datetime) and (cell.year, cell.month) < (1900, 3):
+            # COM's calendar lacks Excel's 29 February 1900, so a time of day arrives on 30 December 1899.
+            cleaned[position] = (cell.replace(tzinfo=None) - _COM_DAY_ZERO) / timedelta(days=1)
     return cleaned
 
 
