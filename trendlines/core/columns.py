@@ -1,7 +1,7 @@
 """Lists, arrays, and pandas or polars objects, as columns of doubles."""
 
 import datetime
-from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, KeysView, Mapping, Set, ValuesView
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,6 +45,8 @@ def to_numbers(data: Any, name: str, system: DateSystem = 1900) -> Column:
     """Doubles in the shape of `data`. Dates become serials, durations days, and missing values NaN."""
     if type(data) is Column:
         return data
+    if hasattr(data, "__column__"):  # A field of a table from `read_table`
+        return data.__column__()
     array = data if type(data) is np.ndarray else to_array(data, name)
     kind = array.dtype.kind
     if kind in _NUMBER_KINDS:
@@ -60,10 +62,10 @@ def to_array(data: Any, name: str) -> np.ndarray:
     """An array of whatever type `data` holds. Dates with a time zone keep their wall-clock time, as in a sheet."""
     if isinstance(data, (list, tuple)):
         pass
+    elif isinstance(data, (Iterator, KeysView, ValuesView)):
+        data = list(data)
     elif isinstance(data, (Mapping, Set)):
         raise TrendlinesError(name, f"is a {type(data).__name__}, which has no rows", "Give a list or an array")
-    elif isinstance(data, Iterator):
-        data = list(data)
     elif getattr(getattr(data, "dtype", None), "time_zone", None):
         data = data.dt.replace_time_zone(None)
     elif isinstance(data, np.ndarray) and hasattr(data, "mask"):
@@ -72,8 +74,8 @@ def to_array(data: Any, name: str) -> np.ndarray:
         array = np.asarray(data)
     except (ValueError, TypeError):
         raise TrendlinesError(name, "has rows of different lengths", "Give one value for each point") from None
-    # One text among numbers makes numpy turn them all into text.
-    return np.array(data, dtype=object) if array.dtype.kind in "US" and isinstance(data, (list, tuple)) else array
+    # One text or complex number among the rest makes numpy turn them all into its like.
+    return np.array(data, dtype=object) if array.dtype.kind in "USc" and isinstance(data, (list, tuple)) else array
 
 
 def is_missing(value: Any) -> bool:

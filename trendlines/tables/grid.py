@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from trendlines.core.columns import Column
-from trendlines.core.dates import DateSystem
+from trendlines.core.dates import DateSystem, from_serials
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.findings import Finding, note
+from trendlines.core.results import Table
 from trendlines.core.text import counted, printable
 from trendlines.core.values import BLANK, DATE, NUMBER, TEXT, UNSTATED, Cells, Spelling, point_unless_grouped
 from trendlines.xlsx.references import Area, cell_name
@@ -66,7 +68,7 @@ class Grid:
         return {cells.decimal for cells in self.columns.values() if cells.kind == NUMBER and cells.decimal}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Field:
     """A named column of a table, or a row where the table runs across."""
 
@@ -100,6 +102,19 @@ class Field:
     def column(self) -> Column:
         """Numbers or date serials, NaN at gaps. A cell of other text is an error that names it."""
         return self._column
+
+    __column__ = column  # Lets a field stand wherever an array goes.
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        """Doubles, datetime64 values, or text. A column that mixes them is text."""
+        try:
+            values, _, dates, _ = self.column()
+        except TrendlinesError:
+            return np.array(self.labels(), dtype=dtype or object)
+        return np.array(from_serials(values, dates) if dates else values, dtype=dtype)
+
+    def __repr__(self) -> str:
+        return repr(Table({self.name: self.labels()}, title=f"{self.ref}: {counted(len(self), 'cell')}, {self.kind}"))
 
     def labels(self) -> list[str | None]:
         """The cells as text, None where blank."""

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,7 +11,8 @@ import numpy as np
 
 from trendlines.core.errors import TrendlinesError, choose_from
 from trendlines.core.findings import Finding, note
-from trendlines.core.text import printable, quoted
+from trendlines.core.results import Table
+from trendlines.core.text import counted, printable, quoted
 from trendlines.core.typed_dates import month_number
 from trendlines.core.values import BLANK, DATE, NUMBER, TEXT
 from trendlines.tables.body import find_body
@@ -24,9 +25,10 @@ _UNIT = re.compile(
     r"|USD|EUR|GBP|CHF|JPY|pcs|units|ppm|ppb|AU|a\.u\.|lbs?|ft|in|(?i:yyyy.*|dd.*yy)"
 )
 _HEADER_ROWS = 3
+_ENDS_SHOWN = 5
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class DataTable:
     """Fields of one length. `table["Sales"]` finds one by its name in any letter case, or by its column letter."""
 
@@ -57,6 +59,50 @@ class DataTable:
         if field is None:
             raise TrendlinesError(quoted(name), "is not a column", printable(choose_from(name, self.names)))
         return field
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self), len(self.fields)
+
+    def head(self, count: int = _ENDS_SHOWN) -> Table:
+        """The first rows, as the file spells them."""
+        return Table(self._texts(slice(count)))
+
+    def tail(self, count: int = _ENDS_SHOWN) -> Table:
+        return Table(self._texts(slice(max(len(self) - count, 0), None)))
+
+    def rename(self, names: Mapping[str, str]) -> "DataTable":
+        """A table with new names for some columns, each given by its old name or its letter."""
+        renamed = {self[old]: replace(self[old], name=str(new), aliases=()) for old, new in names.items()}
+        table = replace(self, fields=tuple(renamed.get(field, field) for field in self.fields))
+        name, count = Counter(table.names).most_common(1)[0]
+        if count > 1:
+            raise TrendlinesError(quoted(name), "would name more than one column", "Give each a name of its own")
+        return table
+
+    def to_dict(self) -> dict[str, np.ndarray]:
+        """Arrays of doubles, dates or text, which `pandas.DataFrame` and `polars.DataFrame` both take."""
+        return {field.name: np.asarray(field) for field in self.fields}
+
+    def __repr__(self) -> str:
+        return repr(self._preview())
+
+    def _repr_html_(self) -> str:
+        return self._preview()._repr_html_()
+
+    def _preview(self) -> Table:
+        if len(self) <= 2 * _ENDS_SHOWN + 1:
+            texts = self._texts(slice(None))
+        else:
+            first, last = self._texts(slice(_ENDS_SHOWN)), self._texts(slice(-_ENDS_SHOWN, None))
+            texts = {name: [*first[name], "...", *last[name]] for name in first}
+        title = f"{self.area}: {counted(len(self), 'row')}, {counted(len(self.fields), 'column')}"
+        kinds = {f"{field.name} ({field.kind})": texts[field.name] for field in self.fields}
+        return Table(kinds, title=title, notes=map(str, self.findings))
+
+    def _texts(self, rows: slice) -> dict[str, list[str]]:
+        system = self.grid.system
+        return {field.name: [text or "" for text in field.cells.take(rows).labels(system)] for field in self.fields}
 
     def named(self, name: str) -> Field | None:
         key = folded(name)
