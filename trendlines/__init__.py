@@ -20,7 +20,7 @@ _HOMES = {
     "Forecast": "regression.forecast",
     "Model": "regression.model",
     "Models": "regression.groups",
-    "MovingAverage": "curves.smoothing",
+    "MovingAverage": "curves.smoothed",
     "Table": "core.results",
     "Trendline": "curves.trendline",
     "Trendlines": "curves.many",
@@ -61,7 +61,7 @@ if TYPE_CHECKING:
     from trendlines.curves.many import Trendlines as Trendlines
     from trendlines.curves.many import fit_groups as fit_groups
     from trendlines.curves.many import fit_many as fit_many
-    from trendlines.curves.smoothing import MovingAverage as MovingAverage
+    from trendlines.curves.smoothed import MovingAverage as MovingAverage
     from trendlines.curves.smoothing import moving_average as moving_average
     from trendlines.curves.smoothing import savitzky_golay as savitzky_golay
     from trendlines.curves.smoothing import smooth as smooth

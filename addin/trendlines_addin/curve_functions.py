@@ -11,6 +11,7 @@ from trendlines.core.findings import Finding
 from trendlines.core.number_format import format_number
 from trendlines.curves.curve import Curve
 from trendlines.curves.kinds import KINDS
+from trendlines.curves.smoothing import Window
 from trendlines_addin.answers import Grid, beside, cell, for_each, grid, heading, in_words, table_rows
 from trendlines_addin.arguments import (
     Explain,
@@ -222,18 +223,9 @@ def trendline_smooth(
     """
     header = known_y.header_length()
     y = known_y.column(header, known_y.answer_length())
-    ends = ends or ("blank" if order is None else "fit")
-    weighted = isinstance(window, tl.Column)
-    if order is not None and (weighted or ahead is not None):
+    if order is not None and (isinstance(window, tl.Column) or ahead is not None):
         raise CellError("A Savitzky-Golay filter", "is centred and has its own weights", "Give only a window's size")
-    if weighted:
-        smoothed = tl.smooth(y, window, right=ahead, ends=ends)
-    elif order is not None:
-        smoothed = tl.savitzky_golay(y, window, order, ends=ends)
-    elif ahead is not None:
-        smoothed = tl.smooth(y, left=window - 1 - ahead, right=ahead, ends=ends)
-    else:
-        smoothed = tl.moving_average(y, window, align="center", ends=ends)
+    smoothed = Window(window, right=ahead, order=order, ends=ends).apply(y)
     return in_words(()) if explain else beside(known_y, header, smoothed)
 
 

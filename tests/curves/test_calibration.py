@@ -145,7 +145,7 @@ def test_solve_prefers_the_range_then_the_only_x_then_lists_them():
         parabola.solve(400)
     with pytest.raises(tl.TrendlinesError, match="x = 3, 7"):
         tl.fit(X, (X - 5) ** 2, "poly").solve(4)
-    for line, y in [(parabola, -1), (tl.fit(X, Y, "exp"), 0), (tl.fit(X, 0 * X + 1), 2)]:
+    for line, y in [(parabola, -1), (tl.fit(X, Y, "exp"), 0)]:
         with pytest.raises(tl.TrendlinesError, match="never reaches"):
             line.solve(y)
 
@@ -176,3 +176,9 @@ def test_intervals_need_a_share_and_spare_points():
 def test_a_two_point_calibration_gives_x_without_limits():
     row = tl.fit([0, 10], [1, 21]).calibrate(5)[0]
     assert_allclose([row["x"], row["low"], row["high"]], [2, np.nan, np.nan])
+
+
+def test_readings_are_reported_as_given_on_a_log_scale():
+    table = tl.fit([1, 2, 3, 4], [2, 4.1, 7.9, 16], "exponential").calibrate([3, -1, [2, 8], [5, -2]])
+    assert table["y"].tolist() == [3, -1, pytest.approx(4), -2]
+    assert table["flag"] == ("", "no solution", "", "no solution")

@@ -203,3 +203,25 @@ def test_any_numbers_give_a_printable_fit_or_our_error(pairs, kind, intercept):
     assert not {"NAN", "INF"} & set(re.findall("[A-Z]+", line.excel_formula() + (line.excel_formula_for_x() or "")))
     assert not line.r_squared > 1
     assert len(line.standards()) == line.n
+
+
+def test_a_dicts_keys_and_values_are_columns():
+    sales = {2020: 5, 2021: 7, 2022: 9}
+    assert tl.fit(sales.keys(), sales.values()).equation() == "y = 2x - 4035"
+
+
+def test_a_complex_number_is_named_where_it_stands():
+    with pytest.raises(tl.TrendlinesError, match=r"y\[2\] is not a number"):
+        tl.fit(None, [1, 2, 3j])
+
+
+@pytest.mark.parametrize("y", [4e6, 1e9, -1e6])
+def test_a_solution_past_the_calendar_is_an_error(y):
+    line = tl.fit(np.arange("2024-01-01", "2024-01-04", dtype="M8[D]"), [1, 2, 3])
+    with pytest.raises(tl.TrendlinesError, match="only outside the years 1 to 9999"):
+        line.solve(y)
+
+
+def test_a_level_line_says_why_it_has_no_x():
+    with pytest.raises(tl.TrendlinesError, match="is 5 at every x"):
+        tl.fit(None, [5, 5, 5]).solve(5)

@@ -41,7 +41,7 @@ def test_each_row_is_the_single_fit_or_its_error(batch, offset, options):
             assert fits.errors[row].cause == error.cause
             assert np.isnan([*fits.coefficients[row], fits.r_squared[row]]).all()
             continue
-        assert (fits.errors[row], fits.n[row], fits[row].equation()) == (None, line.n, line.equation())
+        assert (fits.errors[row], fits.n[row], fits.by_row(row).equation()) == (None, line.n, line.equation())
         assert_allclose(fits.coefficients[row, -len(line.terms) :], line.coefficients, rtol=1e-8, atol=1e-300)
         assert_allclose(
             [fits.r_squared[row], fits.r_squared_legacy[row]], [line.r_squared, line.r_squared_legacy], rtol=1e-9
@@ -72,7 +72,7 @@ def test_keys_of_any_type_and_x_counts_within_a_group(keys, expected):
     fits = tl.fit_groups(None, [1, 10, 3, 15], keys)
     assert fits.keys == expected
     assert_allclose(fits.coefficients, [[5, 5], [2, -1]])
-    assert fits.by_key(expected[1]).equation() == "y = 2x - 1"
+    assert fits[expected[1]].equation() == "y = 2x - 1"
 
 
 def test_a_groups_error_names_the_row_of_the_input():
@@ -91,3 +91,37 @@ def test_later_changes_to_the_input_do_not_show():
 @pytest.mark.parametrize("kind", ["linear", "poly"])
 def test_nothing_to_fit_is_an_empty_result(kind):
     assert len(tl.fit_groups([], [], [], kind)) == len(tl.fit_many([1, 2], np.empty((2, 0)), kind)) == 0
+
+
+def three_groups(*keys):
+    """With slopes of 1, 2 and 3."""
+    return tl.fit_groups([0, 1] * 3, [0, 1, 0, 2, 0, 3], np.repeat(keys, 2))
+
+
+def test_a_number_that_is_a_key_gives_that_keys_fit():
+    assert [three_groups(1, 2, 3)[key].coefficients[0] for key in (1, 2, 3)] == [1, 2, 3]
+    years = three_groups(2022, 2023, 2024)
+    assert [years[index].coefficients[0] for index in (2023, 0, -1)] == [2, 1, 3]
+    assert [line.coefficients[0] for line in years[1:]] == [2, 3]
+
+
+def test_a_row_number_is_refused_where_it_could_pass_for_a_key():
+    fits = three_groups(1, 2, 3)
+    with pytest.raises(tl.TrendlinesError, match="is not one of the series"):
+        fits[0]
+    assert fits.by_row(0).coefficients[0] == 1
+
+
+@pytest.mark.parametrize("grouped", [False, True])
+def test_best_chooses_for_each_series(grouped):
+    x = np.arange(1.0, 9)
+    ys = np.c_[2 * x + 1, 3 * np.exp(x / 2), np.full(8, np.nan)]
+    if grouped:
+        fits = tl.fit_groups(x.repeat(3), ys.ravel(), [0, 1, 2] * 8, "best", order=2)
+    else:
+        fits = tl.fit_many(x, ys, "best", order=2)
+    assert fits.kinds == ("linear", "exponential", None)
+    assert fits.terms == ("x^2", "x", "ln(x)", "intercept", "multiplier", "exponent")
+    nan = np.nan
+    assert_allclose(fits.coefficients, [[nan, 2, nan, 1, nan, nan], [nan, nan, nan, nan, 3, 0.5], [nan] * 6])
+    assert [error is None for error in fits.errors] == [True, True, False]

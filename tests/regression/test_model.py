@@ -252,3 +252,26 @@ def test_bad_data_is_named(change, message):
 def test_studentized_residuals_agree_with_statsmodels():
     expected = smf.ols("y ~ x", sample()).fit().get_influence().resid_studentized_external
     assert regress("y ~ x", sample()).observations["studentized"] == pytest.approx(expected)
+
+
+def test_a_named_series_and_a_lazy_frame_are_data():
+    sales = pd.Series([3.0, 5, 7, 9], pd.date_range("2024-01-01", periods=4, freq="MS"), name="Sales")
+    assert str(regress("Sales ~ trend()", sales).forecast(1).time[0]) == "2024-05-01"
+    assert regress("Sales ~ trend()", pl.LazyFrame({"Sales": [3, 5, 7]})).estimates == pytest.approx([1, 2])
+
+
+def test_unclear_text_in_memory_is_not_sent_to_a_command_line_option():
+    with pytest.raises(TrendlinesError, match="Convert the column to numbers or dates first"):
+        regress("y ~ trend()", {"d": ["01/02/2024", "01/03/2024", "01/04/2024"], "y": [1, 2, 4]})
+
+
+def test_periods_cannot_be_changed():
+    model = regress("y ~ trend()", {"y": [1, 2, 4]})
+    assert not (model.periods.flags.writeable or model.forecast(1).periods.flags.writeable)
+
+
+def test_a_predictor_that_counts_evenly_is_suggested_as_the_time():
+    data = {"Year": [2020, 2021, 2022], "y": [1, 3, 5]}
+    with pytest.raises(TrendlinesError, match="If it is the time, name it as time"):
+        regress("y ~ Year", data).forecast(1)
+    assert regress("y ~ Year", data, time="Year").forecast(1).estimate == pytest.approx([7])

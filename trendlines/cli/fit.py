@@ -62,7 +62,8 @@ def command(file: Path, **given: Any) -> None:
     trendlines fit plate.xlsx --x Conc --y OD --curve 4pl --solve "0.81;0.84"
     trendlines fit sales.csv --y Revenue --by Region --format csv
     """
-    from trendlines.cli.fit_run import Request, run
+    from trendlines.cli.fit_request import Request
+    from trendlines.cli.fit_run import run
 
     with options.wrong_call():
         request = Request(**given)

@@ -53,17 +53,10 @@ def starting_values(texts: tuple[str, ...]) -> dict[str, float] | list[float] | 
     return dict(zip(names, values, strict=True)) if any(names) else values or None
 
 
-def window(text: str) -> list[float]:
+def window(text: str) -> float | list[float]:
     """The width, or the weights, that --smooth gives."""
-    return numbers(text.replace(",", ";"), "--smooth", Spelling("."))
-
-
-def level(value: float) -> float:
-    """0.95 and 95 mean the same."""
-    share = value / 100 if value >= 50 else value
-    if not 0 < share < 1:
-        raise TrendlinesError("--level", f"is {value:g}", "Give a share between 0 and 1, such as 0.95")
-    return share
+    values = numbers(text.replace(",", ";"), "--smooth", Spelling("."))
+    return values[0] if len(values) == 1 else values
 
 
 def _number_words(word: str, spelling: Spelling) -> list[str]:

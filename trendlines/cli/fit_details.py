@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from trendlines.core.dates import from_serials
+from trendlines.core.dates import from_serials, iso_texts
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.findings import Finding, note, warning
+from trendlines.core.results import Table
 from trendlines.core.text import counted
 from trendlines.curves.curve import Curve, Fitted
 
@@ -37,7 +38,7 @@ def solutions(
     line: Curve, unknowns: list[list[float]], level: float, method: str, weight: float | None
 ) -> tuple[Columns, list[Finding]]:
     table = line.calibrate(unknowns, level, method=method, weight=weight)
-    columns = _plain({name: table[name] for name in table.columns})
+    columns = _columns_of(table)
     findings = list(filter(None, [line.extrapolation(table["x"])]))
     if unsolved := [f"{y:.7g}" for y, x in zip(table["y"], columns["x"], strict=True) if x is None]:
         more = f" (and {counted(len(unsolved) - 1, 'more reading')})" if len(unsolved) > 1 else ""
@@ -47,17 +48,19 @@ def solutions(
 
 
 def standards(line: Curve) -> Columns:
-    table = line.standards()
-    return _plain({name: table[name] for name in table.columns})
+    return _columns_of(line.standards())
 
 
 def ranking(comparison: Any) -> Columns:
-    table = comparison.summary()
-    return _plain({name: table[name] for name in table.columns})
+    return _columns_of(comparison.summary())
 
 
 def fitted_values(line: Fitted) -> Columns:
     return _plain({"x": _as_x(line, line.x), "y": line.y, "fitted": line.fitted, "residual": line.residuals})
+
+
+def _columns_of(table: Table) -> Columns:
+    return _plain({name: table[name] for name in table.columns})
 
 
 def _as_x(line: Fitted, x: np.ndarray) -> np.ndarray:
@@ -71,8 +74,7 @@ def _plain(columns: dict[str, Any]) -> Columns:
         if values.dtype.kind == "f":
             return np.where(np.isfinite(values), values, np.array(None)).tolist()
         if values.dtype.kind == "M":
-            texts = (values + np.timedelta64(500, "ms")).astype("datetime64[s]").astype(str).tolist()
-            return [None if text == "NaT" else text.removesuffix("T00:00:00") for text in texts]
+            return iso_texts(values)
         return values.tolist()
 
     return {name: plain(np.asarray(values)) for name, values in columns.items()}

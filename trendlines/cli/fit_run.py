@@ -1,126 +1,26 @@
-"""From the options of `fit` to its results."""
+"""What `fit` does: read, fit each series, and print."""
 
 import os
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from trendlines.annotator.inputs import in_file
 from trendlines.cli import fit_arguments, fit_details, fit_report
 from trendlines.cli.fit_report import Result
-from trendlines.cli.fit_series import Groups, Method, Series, Window, weights_rule
-from trendlines.cli.options import wrong_call
+from trendlines.cli.fit_request import Request
+from trendlines.cli.fit_series import Groups, Series
+from trendlines.cli.options import level_share, wrong_call
 from trendlines.cli.printing import print_error, print_message
-from trendlines.core.errors import TrendlinesError, choose_from
+from trendlines.core.errors import TrendlinesError
 from trendlines.core.findings import Finding, warning
-from trendlines.core.number_format import format_number
-from trendlines.core.text import quoted
-from trendlines.core.typed_dates import DateOrder
 from trendlines.core.values import Spelling
-from trendlines.curves.kinds import FAMILIES, parse_spec
+from trendlines.curves.kinds import FAMILIES
 from trendlines.reports.records import trendline_record
 from trendlines.tables.choice import Selection, choose_series
 from trendlines.tables.files import open_sheets
 
 _MOST_GROUPS_IN_FULL = 200
 _MOST_STANDARDS_UNASKED = 200
-_PICTURES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
-
-
-@dataclass(frozen=True)
-class Request:
-    """The command's options, checked as far as they can be without the file."""
-
-    sheet: str | None
-    x: str | None
-    y: tuple[str, ...]
-    by: str | None
-    kind: str | None
-    order: int | None
-    period: int | None
-    intercept: float | None
-    weights: str | None
-    curve: str | None
-    start: tuple[str, ...]
-    predict: tuple[str, ...]
-    solve: tuple[str, ...]
-    level: float
-    limits: str
-    reading_weight: float | None
-    standards: bool
-    compare: bool
-    fitted: bool
-    smooth: str | None
-    left: int | None
-    right: int | None
-    savgol: int | None
-    ends: str | None
-    plot: Path | None
-    residuals: bool
-    log_x: bool
-    number_format: str
-    date_order: DateOrder | None
-    decimal: str | None
-    encoding: str | None
-    output_format: str
-
-    def __post_init__(self) -> None:
-        self._exclusive(["kind", "period", "intercept"], ["curve"], ["smooth", "left", "right"], ["savgol"])
-        self._exclusive(["order"], ["curve", "smooth", "left", "right"])
-        self._needs(["start"], self.curve is not None, "--curve")
-        self._needs(["ends"], self.method.window is not None, "--smooth or --savgol")
-        self._needs(["residuals", "log_x"], self.plot is not None, "--plot")
-        self._needs(["reading_weight"], self.weight_column is not None, "a column of --weights")
-        self._needs(
-            ["predict", "solve", "standards", "weights", "compare"],
-            self.method.has_equation,
-            "a curve with an equation",
-        )
-        if self.smooth is not None and len(fit_arguments.window(self.smooth)) == 1:
-            self._exclusive(["smooth"], ["left", "right"])
-        if self.solve and self.weight_column and self.reading_weight is None:
-            raise TrendlinesError("--solve", "needs the weight of the new readings", "Give --reading-weight")
-        if self.plot and self.plot.suffix.lower() not in _PICTURES:
-            raise TrendlinesError("--plot", f"is {quoted(self.plot.name)}", choose_from(self.plot.suffix, _PICTURES))
-        if self.curve is not None:
-            _check_curve(self.curve)
-        format_number(1.0, self.number_format)
-        fit_arguments.level(self.level)
-
-    @cached_property
-    def method(self) -> Method:
-        if self._given(["smooth", "left", "right", "savgol"]):
-            weights = None if self.smooth is None else fit_arguments.window(self.smooth)
-            return Method(
-                parse_spec("linear"), window=Window(weights, self.left, self.right, self.savgol, self.order, self.ends)
-            )
-        spec = parse_spec(self.kind or "linear", self.order, self.period, self.intercept)
-        return Method(spec, self.curve, fit_arguments.starting_values(self.start))
-
-    @property
-    def weight_column(self) -> str | None:
-        return None if weights_rule(self.weights) else self.weights
-
-    @cached_property
-    def asked(self) -> set[str]:
-        """The tables that are wanted beside the trendline."""
-        wanted = {"predictions": self.predict, "solutions": self.solve, "standards": self.standards}
-        wanted |= {"comparison": self.compare, "fitted": self.fitted or not self.method.has_equation}
-        return {name for name, is_wanted in wanted.items() if is_wanted}
-
-    def _given(self, names: list[str]) -> str | None:
-        given = (name for name in names if getattr(self, name) not in (None, ()) and getattr(self, name) is not False)
-        return next((f"--{name.replace('_', '-')}" for name in given), None)
-
-    def _exclusive(self, *groups: list[str]) -> None:
-        first, *others = [*filter(None, map(self._given, groups))] or [""]
-        if others:
-            raise TrendlinesError(first, f"does not go with {others[0]}", "Leave one of them out")
-
-    def _needs(self, names: list[str], is_there: bool, what: str) -> None:
-        if not is_there and (option := self._given(names)):
-            raise TrendlinesError(option, f"needs {what}", "Leave it out, or choose that")
 
 
 def run(file: Path, request: Request) -> bool:
@@ -152,9 +52,9 @@ class _Job:
         self.file, self.request, self.choice, self.method = file, request, choice, request.method
         self.failures: list[TrendlinesError] = []
         self.x = choice.x.column() if choice.x is not None and choice.x.kind != "text" else None
-        self.weights = weights_rule(request.weights) if choice.weights is None else choice.weights.column()
+        self.weights = request.weights if choice.weights is None else choice.weights.column()
         self.groups = None if choice.by is None else Groups.of(choice.by)
-        self.level = fit_arguments.level(request.level)
+        self.level = level_share(request.level)
         if spelling.decimal is None and choice.ys[0].cells.decimal == ",":
             spelling = Spelling(",", spelling.date_order)  # Whoever saved the file types that way too.
         with wrong_call():
@@ -239,11 +139,3 @@ class _Job:
         if "fitted" in request.asked:
             details["fitted"] = fit_details.fitted_values(line)
         return details, findings
-
-
-def _check_curve(text: str) -> None:
-    from trendlines.curves.custom import parse_curve
-    from trendlines.curves.named_curves import curve_name
-
-    if not curve_name(text):
-        parse_curve(text)

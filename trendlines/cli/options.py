@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import click
@@ -27,6 +28,21 @@ def wrong_call() -> Iterator[None]:
         yield
     except TrendlinesError as error:
         raise click.UsageError(str(error)) from None
+
+
+def level_share(value: float) -> float:
+    """0.95 and 95 mean the same."""
+    share = value / 100 if value >= 50 else value
+    if not 0 < share < 1:
+        raise TrendlinesError("--level", f"is {value:g}", "Give a share between 0 and 1, such as 0.95")
+    return share
+
+
+def check_plot_name(path: Path | None) -> None:
+    if path is not None:
+        from trendlines.reports.figures import picture_format
+
+        picture_format(path)
 
 
 format_option = click.option(

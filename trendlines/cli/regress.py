@@ -66,7 +66,8 @@ def command(**given: Any) -> None:
     Terms: columns, `names with spaces`, trend(degree=2), trend(knots=[2020]), season(), fourier(K=2), lag(x, 1:3),
     diff(x), log(x), spike("2020-04"), step(...), slope(...), holiday("US"), easter(), trading_days(), a:b and 0.
     """
-    from trendlines.cli.regress_run import Request, run
+    from trendlines.cli.regress_request import Request
+    from trendlines.cli.regress_run import run
 
     with options.wrong_call():
         request = Request(**given)

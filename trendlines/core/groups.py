@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from trendlines.core.columns import is_missing, to_array
+from trendlines.core.columns import Column, is_missing, to_array
 from trendlines.core.errors import TrendlinesError
+from trendlines.core.text import quoted
 
 
 def group_codes(keys: Any, name: str = "keys") -> tuple[tuple[Any, ...], np.ndarray]:
@@ -26,7 +27,7 @@ def group_codes(keys: Any, name: str = "keys") -> tuple[tuple[Any, ...], np.ndar
         present = np.zeros(offsets.max() + 1, dtype=bool)
         present[offsets] = True
         codes = offsets if present.all() else (np.cumsum(present) - 1).take(offsets)
-        return tuple(int(lowest) + offset for offset in np.flatnonzero(present).tolist()), codes
+        return tuple((np.flatnonzero(present).astype(array.dtype) + lowest).tolist()), codes
     if array.dtype.kind == "M":
         array = array.astype("datetime64[us]")  # Finer units come out of numpy as plain integers.
     items = (
@@ -44,3 +45,14 @@ def group_codes(keys: Any, name: str = "keys") -> tuple[tuple[Any, ...], np.ndar
     places = dict.fromkeys(seen, len(labels)) | {key: place for place, key in enumerate(labels)}
     codes = np.fromiter(map(places.__getitem__, items), np.intp, len(items))
     return (*labels, None) if len(labels) < len(seen) else tuple(labels), codes
+
+
+def rows_of_groups(codes: np.ndarray) -> list[np.ndarray]:
+    """For each group, its rows in order."""
+    return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes)))[:-1]
+
+
+def in_group(whole: Column, rows: np.ndarray, key: Any) -> Column:
+    """One group's values, whose messages still name the cells of the whole."""
+    name = f"{whole.name} in group {quoted(key)}"
+    return Column(whole.values[rows], name, whole.dates, lambda position: whole.locate(rows[position]))

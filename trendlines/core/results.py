@@ -9,6 +9,7 @@ from trendlines.core.errors import TrendlinesError, choose_from
 from trendlines.core.text import printable, quoted
 
 _ROWS_SHOWN = 60
+ERRORS_SHOWN = 10
 _Value = TypeVar("_Value")
 
 
@@ -98,7 +99,8 @@ class Table(Immutable):
         grid = [[printable(name) for name in self._columns], *self._shown_rows()]
         widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
         pads = [str.ljust if len(v) and isinstance(v[0], str) else str.rjust for v in self._columns.values()]
-        lines = ["  ".join(pad(*cell) for pad, *cell in zip(pads, row, widths, strict=True)).rstrip() for row in grid]
+        cells = (zip(pads, row, widths, strict=True) for row in grid)
+        lines = ["  ".join(pad(text, width) for pad, text, width in row).rstrip() for row in cells]
         return "\n".join([*map(printable, self.title.splitlines()), *lines, *map(printable, self.notes)])
 
     def _repr_html_(self) -> str:
@@ -124,6 +126,12 @@ class Summarised(Immutable):
 
     def _repr_html_(self) -> str:
         return self.summary()._repr_html_()
+
+
+def first_errors(messages: list[str]) -> list[str]:
+    """The notes under a table of many fits."""
+    rest = len(messages) - ERRORS_SHOWN
+    return [*messages[:ERRORS_SHOWN], f"See .errors for {rest:,} more."] if rest > 0 else messages
 
 
 def cell_text(value: object) -> str:

@@ -71,6 +71,9 @@ class _Solutions(NamedTuple):
 
 @np.errstate(all="ignore")
 def fit_batch(layout: Layout, x: np.ndarray, y: np.ndarray, spec: Spec) -> Batch:
+    if spec.kind == "best":
+        count = y.shape[1] if isinstance(layout, SharedX) else layout.counts.size
+        return Batch(np.empty((count, len(spec.shared_terms))), np.empty(count), np.empty(count), np.zeros(count, bool))
     u, v = FAMILIES[spec.kind].rescale(x, y)
     if spec.order is None and spec.intercept is None:
         nodes, nested, legacy, reliable = _lines(layout, u, v)

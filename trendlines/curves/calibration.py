@@ -8,7 +8,7 @@ import numpy as np
 from trendlines.core.columns import Column, to_numbers
 from trendlines.core.dates import from_serials
 from trendlines.core.errors import TrendlinesError, choose_from
-from trendlines.core.findings import Finding
+from trendlines.core.levels import level_name
 from trendlines.core.results import Table
 from trendlines.core.text import quoted
 from trendlines.curves.curve import Curve
@@ -29,6 +29,9 @@ def solve(curve: Curve, y: Column) -> np.ndarray:
         return x.reshape(y.values.shape)
     first = int(unsolved.argmax())
     where, found = y.locate(first) if y.values.ndim else y.name, candidates[first][~np.isnan(candidates[first])]
+    if not found.size and np.ptp(curve.fitted_at_points) == 0:
+        cause = f"is {readings[first]:g}, but the curve is {curve.fitted_at_points[0]:g} at every x"
+        raise TrendlinesError(where, cause, "Fit data in which y changes with x")
     if not found.size:
         cause = f"is {readings[first]:g}, which the curve never reaches"
         raise TrendlinesError(where, cause, "Check the reading, or extend the standards to cover it")
@@ -57,7 +60,8 @@ def calibrate(
     """
     if method not in _METHODS:
         raise TrendlinesError("method", f"is {quoted(method)}", choose_from(method, _METHODS))
-    scaled_y, counts = _mean_readings(curve, readings)
+    y, counts = _mean_readings(curve, readings)
+    scaled_y = curve.to_scale(y)
     x, candidates = _chosen_crossings(curve, scaled_y)
     extra_df = np.maximum(counts - 1, 0) * replicate_df
     t = np.array([curve.critical_t(level, extra) for extra in range(extra_df.max(initial=0) + 1)])[extra_df]
@@ -80,11 +84,11 @@ def calibrate(
     std_error = spread(x) / np.abs(curve.slope_at(x))
     margin = t * std_error
     low, high = (x - margin, x + margin) if method == "wald" else (band_edge(-margin), band_edge(margin))
-    columns = {"y": curve.from_scale(scaled_y), "readings": counts, "x": _as_x(curve, x), "std_error": std_error}
+    columns = {"y": y, "readings": counts, "x": _as_x(curve, x), "std_error": std_error}
     columns |= {"low": _as_x(curve, low), "high": _as_x(curve, high), "flag": _flags(curve, x, candidates, counts > 0)}
     warnings = (curve.extrapolation(x), *(f for f in curve.findings if f.code == "autocorrelated"))
-    title = f"x from y, with {100 * level:g}% limits"
-    return Table(columns, title=title, notes=[str(finding) for finding in warnings if isinstance(finding, Finding)])
+    title = f"x from y, with {level_name(level)}% limits"
+    return Table(columns, title=title, notes=[str(finding) for finding in warnings if finding])
 
 
 @np.errstate(all="ignore")
@@ -132,6 +136,7 @@ def _chosen_crossings(curve: Curve, scaled_y: np.ndarray) -> tuple[np.ndarray, n
 
 
 def _mean_readings(curve: Curve, readings: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Each unknown's mean on the fitted scale, in y's units, and its count of readings."""
     if isinstance(readings, (list, tuple)) and not isinstance(readings, Column) and any(map(np.ndim, readings)):
         unknowns = [to_numbers(item, f"readings[{place}]").values.ravel() for place, item in enumerate(readings)]
         grid = np.full((len(unknowns), max(map(len, unknowns))), np.nan)
@@ -142,7 +147,9 @@ def _mean_readings(curve: Curve, readings: Any) -> tuple[np.ndarray, np.ndarray]
         grid = values.reshape(len(values), math.prod(values.shape[1:]))
     present = ~np.isnan(grid)
     counts = present.sum(axis=1)
-    return curve.to_scale(grid).sum(axis=1, where=present) / counts, counts
+    means = curve.from_scale(curve.to_scale(grid).sum(axis=1, where=present) / counts)
+    # A lone reading stays as it was given. One that has no logarithm has no x either, and is shown to say why.
+    return np.where((counts == 1) | np.isnan(means), np.fmin.reduce(grid, axis=1, initial=np.nan), means), counts
 
 
 def _flags(curve: Curve, x: np.ndarray, candidates: np.ndarray, read: Any) -> list[str]:

@@ -10,7 +10,7 @@ import numpy as np
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.results import Summarised, Table
 from trendlines.curves.fit import fit_columns
-from trendlines.curves.kinds import FAMILIES, parse_spec
+from trendlines.curves.kinds import FAMILIES, HIGHEST_COMPARED, parse_spec
 from trendlines.curves.least_squares import Solution, solve_carefully
 from trendlines.curves.points import paired
 from trendlines.curves.trendline import Trendline
@@ -91,7 +91,7 @@ def compare(
 
     Polynomials run from order 2 to `order`, which is 3 unless told.
     """
-    highest = parse_spec("best", order, None, intercept).order or 3
+    highest = parse_spec("best", order, None, intercept).order or HIGHEST_COMPARED
     x_column, y_column = paired(x, y, date1904)
     tries: dict[str, tuple[str, int | None]] = {kind: (kind, None) for kind in FAMILIES if kind != "polynomial"}
     tries |= {f"polynomial of order {degree}": ("polynomial", degree) for degree in range(2, highest + 1)}

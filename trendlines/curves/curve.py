@@ -167,10 +167,14 @@ class Curve(Fitted):
         """The x that gives y: the one inside the data's range, else the curve's only one. Dates where x was dates."""
         from trendlines.curves.calibration import solve
 
-        x = solve(self, to_numbers(y, "y"))
+        readings = to_numbers(y, "y")
+        x = solve(self, readings)
         if self.dates is None:
             return _like_input(x)
         moments = from_serials(x, self.dates)
+        is_date = (moments >= np.datetime64("0001")) & (moments < np.datetime64("10000"))
+        reason = "which the curve reaches only outside the years 1 to 9999"
+        refuse_first(readings, ~is_date & ~np.isnan(x), reason, "Check the value")
         return moments if moments.ndim else moments.item()
 
     def invert(self, y: Any) -> np.ndarray:

@@ -6,7 +6,8 @@ numbers times a power of two, so their sums of powers can be had exactly, and so
 
 import math
 from decimal import Context, Decimal, localcontext
-from operator import mul
+from functools import reduce
+from operator import mul, or_
 
 import numpy as np
 
@@ -15,7 +16,7 @@ _MOST_BITS = 200  # From the largest value's first bit to the smallest's last. I
 
 def exact_powers(x: np.ndarray, y: np.ndarray, degree: int, intercept: float | None) -> list[float] | None:
     """Coefficients of 1, x, x², ... for data with enough distinct x. None if it spans over 40 orders of magnitude."""
-    whole_x, whole_y = _whole_numbers(x.tolist()), _whole_numbers([intercept or 0.0, *y.tolist()])
+    whole_x, whole_y = _whole_numbers(x), _whole_numbers(np.concatenate(([intercept or 0.0], y)))
     if not (whole_x and whole_y):
         return None
     (xs, x_shift), ((level, *ys), y_shift) = whole_x, whole_y
@@ -38,16 +39,16 @@ def exact_powers(x: np.ndarray, y: np.ndarray, degree: int, intercept: float | N
     return powers if intercept is None else [intercept, *powers]
 
 
-def _whole_numbers(values: list[float]) -> tuple[list[int], int] | None:
+def _whole_numbers(values: np.ndarray) -> tuple[list[int], int] | None:
     """The values times 2**shift, and the shift."""
-    sizes = [abs(value) for value in values if value] or [1.0]
-    shift = 53 - math.frexp(min(sizes))[1]
-    if shift + math.frexp(max(sizes))[1] > _MOST_BITS:
+    exponents = np.frexp(values[values != 0])[1].tolist() or [1]
+    shift = 53 - min(exponents)
+    if shift + max(exponents) > _MOST_BITS:
         return None
-    whole = [int(math.ldexp(value, shift)) for value in values]
-    common = math.gcd(*whole) or 1
-    spare = (common & -common).bit_length() - 1
-    return [value >> spare for value in whole], shift - spare
+    whole = list(map(int, np.ldexp(values, shift).tolist()))
+    bits = reduce(or_, whole) or 1
+    spare = (bits & -bits).bit_length() - 1
+    return [value >> spare for value in whole] if spare else whole, shift - spare
 
 
 def _solve_symmetric(rows: list[list[Decimal]]) -> list[Decimal]:

@@ -39,15 +39,19 @@ def fit(
     """
     spec = parse_spec(kind, order, period, intercept)
     x_column, y_column = paired(x, y, date1904)
-    if spec.kind == "moving_average":
-        from trendlines.curves.smoothing import MovingAverage
+    return fit_spec(x_column, y_column, spec, weights)
 
-        return MovingAverage(x_column, y_column, spec, weights)
+
+def fit_spec(x: Column, y: Column, spec: Spec, weights: Any = None) -> Any:
+    if spec.kind in FAMILIES:
+        return fit_columns(x, y, spec, weights)
     if spec.kind == "best":
         from trendlines.curves.comparison import compare
 
-        return compare(x_column, y_column, order=order, intercept=intercept, weights=weights)[0]
-    return fit_columns(x_column, y_column, spec, weights)
+        return compare(x, y, order=spec.order, intercept=spec.intercept, weights=weights)[0]
+    from trendlines.curves.smoothed import MovingAverage
+
+    return MovingAverage(x, y, spec.period or 2, weights)
 
 
 @np.errstate(all="ignore")

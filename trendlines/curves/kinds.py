@@ -11,6 +11,7 @@ from trendlines.core.errors import TrendlinesError, choose_from
 from trendlines.core.text import quoted
 
 HIGHEST_ORDER = 20
+HIGHEST_COMPARED = 3
 LARGEST_VALUE = 1e300  # Leaves room to add and subtract.
 
 
@@ -73,6 +74,14 @@ class Spec(NamedTuple):
         if family.log_y:
             return ("multiplier", "exponent")
         return (*(f"x^{power}" for power in range(degree, 1, -1)), "ln(x)" if family.log_x else "x", "intercept")
+
+    @property
+    def shared_terms(self) -> tuple[str, ...]:
+        """Of a table of many fits. Under "best", those of every type."""
+        if self.kind != "best":
+            return self.terms(self.order or 1)
+        *powers, intercept = Spec("polynomial").terms(self.order or HIGHEST_COMPARED)
+        return (*powers, "ln(x)", intercept, *Spec("power").terms(1))
 
     def as_printed(self, powers: Sequence[Any]) -> list[Any]:
         """The equation's coefficients, from the rising powers of the polynomial on the rescaled axes."""

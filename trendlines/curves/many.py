@@ -8,16 +8,14 @@ import numpy as np
 from trendlines.core.columns import Column, to_array, to_column
 from trendlines.core.dates import DateSystem
 from trendlines.core.errors import TrendlinesError, choose_from
-from trendlines.core.groups import group_codes
-from trendlines.core.results import Summarised, Table, lazy, read_only
+from trendlines.core.groups import group_codes, in_group, rows_of_groups
+from trendlines.core.results import Summarised, Table, first_errors, lazy, read_only
 from trendlines.core.text import counted, quoted
 from trendlines.curves.batched import Batch, Grouped, SharedX, fit_batch
-from trendlines.curves.fit import fit_columns
-from trendlines.curves.kinds import FAMILIES, Spec, parse_spec
+from trendlines.curves.fit import fit_spec
+from trendlines.curves.kinds import Spec, parse_spec
 from trendlines.curves.points import paired, positions, require_length
 from trendlines.curves.trendline import Trendline
-
-_ERRORS_SHOWN = 10
 
 
 class _Columns(NamedTuple):
@@ -38,26 +36,22 @@ class _Groups:
 
     @lazy
     def _rows(self) -> list[np.ndarray]:
-        return np.split(np.argsort(self.codes, kind="stable"), np.cumsum(np.bincount(self.codes)))
+        return rows_of_groups(self.codes)
 
     def series(self, place: int) -> tuple[Column, Column]:
-        rows = self._rows[place]
-
-        def part(whole: Column) -> Column:
-            name = f"{whole.name} in group {quoted(self.keys[place])}"
-            return Column(whole.values[rows], name, whole.dates, lambda position: whole.locate(rows[position]))
-
-        return part(self.x), part(self.y)
+        rows, key = self._rows[place], self.keys[place]
+        return in_group(self.x, rows, key), in_group(self.y, rows, key)
 
 
 class Trendlines(Summarised):
-    """A row for each series. `fits[3]` is the single fit of a row, and `fits["North"]` or `fits.by_key(2024)` of a key.
+    """A row for each series. `fits["North"]` or `fits[2024]` is the single fit of a key, and `fits[0]` that of a row.
 
     A series that cannot be fitted has NaN in its row and its error in `errors`. Indexing it raises that error, and
     iterating gives None for it.
     """
 
     kind: str
+    kinds: tuple[str | None, ...]  # Of each row, which differ under "best"
     terms: tuple[str, ...]
     keys: tuple[Any, ...]
     n: np.ndarray
@@ -68,59 +62,73 @@ class Trendlines(Summarised):
     _source: _Columns | _Groups
 
     def __init__(self, spec: Spec, source: _Columns | _Groups, counts: np.ndarray, batch: Batch) -> None:
-        vars(self).update(kind=spec.kind, terms=spec.terms(spec.order or 1), keys=source.keys, n=read_only(counts))
+        terms = spec.shared_terms
+        vars(self).update(kind=spec.kind, terms=terms, keys=source.keys, n=read_only(counts))
         vars(self).update(_spec=spec, _source=source)
         coefficients, today, legacy, reliable = batch
+        kinds: list[str | None] = [spec.kind] * len(reliable)
         for place in np.flatnonzero(~reliable).tolist():
             coefficients[place] = today[place] = legacy[place] = np.nan
-            if counts[place] >= spec.fewest_points and isinstance(line := self._attempt(place), Trendline):
-                coefficients[place] = np.r_[np.zeros(len(self.terms) - len(line.terms)), line.coefficients]
-                today[place], legacy[place] = line.r_squared, line.r_squared_legacy
-        vars(self).update(coefficients=read_only(coefficients))
+            kinds[place] = None
+            if counts[place] >= spec.fewest_points and (line := self._or_none(place)):
+                if spec.kind == "polynomial":  # Too few points leave the highest powers out.
+                    coefficients[place] = 0
+                coefficients[place, list(map(terms.index, line.terms))] = line.coefficients
+                kinds[place], today[place], legacy[place] = line.kind, line.r_squared, line.r_squared_legacy
+        vars(self).update(kinds=tuple(kinds), coefficients=read_only(coefficients))
         vars(self).update(r_squared=read_only(today), r_squared_legacy=read_only(legacy))
 
     @lazy
     def errors(self) -> tuple[TrendlinesError | None, ...]:
         """For each row, why it has no fit, or None."""
-        failed = np.isnan(self.coefficients[:, 0]).tolist()
-        attempts = (self._attempt(place) if has_failed else None for place, has_failed in enumerate(failed))
+        attempts = (None if kind else self._attempt(place) for place, kind in enumerate(self.kinds))
         return tuple(attempt if isinstance(attempt, TrendlinesError) else None for attempt in attempts)
 
     def __len__(self) -> int:
         return len(self.keys)
 
-    def __getitem__(self, index: Any) -> Trendline:
-        if not isinstance(index, (int, np.integer)):
-            return self.by_key(index)
-        if not -len(self) <= index < len(self):
-            raise IndexError(f"There is no row {index} among {len(self):,}. For a key that is a number, use by_key.")
-        return fit_columns(*self._source.series(int(index) % len(self)), self._spec)
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return list(map(self._or_none, range(len(self))[index]))
+        if index in self._places:
+            return self.by_row(self._places[index])
+        if isinstance(index, (int, np.integer)) and not self._keys_look_like_rows:
+            return self.by_row(index)
+        raise TrendlinesError(quoted(index), "is not one of the series", choose_from(index, map(str, self.keys)))
 
     def __iter__(self) -> Iterator[Trendline | None]:
-        return (line if isinstance(line, Trendline) else None for line in map(self._attempt, range(len(self))))
+        return map(self._or_none, range(len(self)))
 
-    def by_key(self, key: Any) -> Trendline:
-        if key not in self._places:
-            raise TrendlinesError(quoted(key), "is not one of the series", choose_from(key, map(str, self.keys)))
-        return self[self._places[key]]
+    def by_row(self, row: Any) -> Trendline:
+        """Whatever the keys are."""
+        if not -len(self) <= row < len(self):
+            raise IndexError(f"There is no key or row {row} among {len(self):,} series.")
+        return fit_spec(*self._source.series(int(row) % len(self)), self._spec)
 
     def summary(self) -> Table:
-        columns = {"series": self.keys, "n": self.n, **dict(zip(self.terms, self.coefficients.T, strict=True))}
+        columns: dict[str, Any] = {"series": self.keys, **({"kind": self.kinds} if self.kind == "best" else {})}
+        columns |= {"n": self.n, **dict(zip(self.terms, self.coefficients.T, strict=True))}
         columns["r_squared"] = self.r_squared
         if not np.allclose(self.r_squared, self.r_squared_legacy, equal_nan=True):
             columns["r_squared_legacy"] = self.r_squared_legacy
-        notes = [str(error) for error in self.errors if error]
-        if len(notes) > _ERRORS_SHOWN:
-            notes[_ERRORS_SHOWN:] = [f"See .errors for {len(notes) - _ERRORS_SHOWN:,} more."]
+        notes = first_errors([str(error) for error in self.errors if error])
         return Table(columns, title=counted(len(self), f"{self.kind} trendline"), notes=notes)
 
     @lazy
     def _places(self) -> dict[Any, int]:
         return {key: place for place, key in enumerate(self.keys)}
 
+    @lazy
+    def _keys_look_like_rows(self) -> bool:
+        """As 1, 2, 3 do, where a loop over row numbers would get the wrong series."""
+        return any(self._places.get(row, row) != row for row in range(len(self)))
+
+    def _or_none(self, place: int) -> Trendline | None:
+        return line if isinstance(line := self._attempt(place), Trendline) else None
+
     def _attempt(self, place: int) -> Trendline | TrendlinesError:
         try:
-            return self[place]
+            return self.by_row(place)
         except TrendlinesError as error:
             return error.with_traceback(None)
 
@@ -182,9 +190,8 @@ def fit_groups(
 
 def _equation_spec(kind: str, order: int | None, intercept: float | None) -> Spec:
     spec = parse_spec(kind, order, None, intercept)
-    if spec.kind not in FAMILIES:
-        cause = "gives no coefficients that series could share a table of"
-        raise TrendlinesError(f"The kind {spec.kind}", cause, "Call fit for each series")
+    if spec.kind == "moving_average":
+        raise TrendlinesError("A moving average", "has no coefficients to tabulate", "Call fit for each series")
     return spec
 
 

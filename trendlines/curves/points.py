@@ -91,10 +91,15 @@ def refuse_first(column: Column, offends: np.ndarray, reason: str, remedy: str) 
         raise TrendlinesError(where, f"is {column.values.flat[first]:g}, {reason}", remedy)
 
 
+def weights_rule(text: str) -> str | None:
+    """The key of WEIGHT_POWERS that the text spells, if it spells one."""
+    rule = text.lower().replace(" ", "").replace("²", "2").replace("**", "^").replace("x2", "x^2")
+    return rule if rule in WEIGHT_POWERS else None
+
+
 def _weights(weights: Any, x: Column, kept: np.ndarray) -> tuple[str, np.ndarray]:
     if isinstance(weights, str):
-        name = weights.lower().replace(" ", "").replace("²", "2").replace("**", "^").replace("x2", "x^2")
-        if name not in WEIGHT_POWERS:
+        if (name := weights_rule(weights)) is None:
             raise TrendlinesError(quoted(weights), "is not a weighting", choose_from(weights, WEIGHT_POWERS))
         remedy = "Leave the blank standard out, or give the weights as numbers"
         refuse_first(x, (x.values <= 0) & kept, f"but {name} weights need x above 0", remedy)

@@ -1,18 +1,15 @@
 """Moving averages and other window filters. They run over positions, whatever the x values are."""
 
 import math
-from typing import Any, NoReturn
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from trendlines.core.columns import Column, to_column
 from trendlines.core.errors import TrendlinesError, choose_from
-from trendlines.core.findings import Finding
-from trendlines.core.results import Table, lazy, read_only
 from trendlines.core.text import counted, quoted
-from trendlines.curves.curve import Fitted
-from trendlines.curves.kinds import Spec, whole_number
-from trendlines.curves.points import refuse_first, require_finite, usable_points
+from trendlines.curves.kinds import whole_number
+from trendlines.curves.points import refuse_first, require_finite
 
 _BLOCK = 16384
 _ENDS = ("blank", "keep", "shrink")
@@ -99,6 +96,32 @@ def savitzky_golay(y: Any, window: int = 5, order: int = 2, *, ends: str = "fit"
     return result
 
 
+class Window(NamedTuple):
+    """Any of the filters above, as a command's options or a cell's arguments describe it."""
+
+    shape: Any  # A width, weights, or None where `left` and `right` say it all
+    left: int | None = None
+    right: int | None = None
+    order: int | None = None  # Makes it Savitzky-Golay.
+    ends: str | None = None
+
+    @property
+    def kind(self) -> str:
+        return "smoothed" if self.order is None else "savitzky_golay"
+
+    def apply(self, y: Column) -> np.ndarray:
+        shape, left, right, order, ends = self
+        if order is not None:
+            return savitzky_golay(y, shape, order, ends=ends or "fit")
+        ends = ends or "blank"
+        if not isinstance(shape, (int, float)):
+            return smooth(y, shape, left=left, right=right, ends=ends)
+        width = whole_number(shape, "window", 1)
+        if right is None:
+            return moving_average(y, width, align="center", ends=ends)
+        return smooth(y, left=width - 1 - right, right=right, ends=ends)
+
+
 def _window_sums(values: np.ndarray, width: int) -> np.ndarray:
     """Built by doubling, so each sum holds its own window only: a running total would keep the scar of a spike."""
     sums, covered = values, 1
@@ -157,47 +180,3 @@ def _choice(word: Any, name: str, choices: tuple[str, ...]) -> str:
     if not (isinstance(word, str) and word.lower() in choices):
         raise TrendlinesError(name, f"is {quoted(word)}", choose_from(word, choices))
     return word.lower()
-
-
-class MovingAverage(Fitted):
-    """Excel's trailing average. As in Excel, it has fitted values and no equation or R²."""
-
-    kind = "moving_average"
-    order = intercept = r_squared = r_squared_legacy = None
-    terms: tuple[str, ...] = ()
-    coefficients = std_errors = read_only(np.empty(0))
-    period: int
-    _averages: np.ndarray
-    _x: np.ndarray
-
-    def __init__(self, x: Column, y: Column, spec: Spec, weights: Any = None) -> None:
-        if weights is not None:
-            raise TrendlinesError("weights", "do not apply to a moving average", "Use smooth for a weighted window")
-        points = usable_points(x, y)
-        if not points.y.size:
-            raise TrendlinesError(y.name, "has no usable point", "Give points that have both an x and a y")
-        averages = moving_average(y._replace(values=points.by_input_row(points.y)), spec.period or 2)
-        vars(self).update(period=spec.period, points=points, _averages=read_only(averages), _x=x.values.copy())
-
-    @property
-    def x(self) -> np.ndarray:
-        # The average is drawn over a blank y too.
-        return read_only(self._x.view())
-
-    @property
-    def fitted(self) -> np.ndarray:
-        return self._averages
-
-    @lazy
-    def findings(self) -> tuple[Finding, ...]:
-        return self.points.findings
-
-    def summary(self) -> Table:
-        title = f"{self.period} per. Mov. Avg.  (n = {self.n:,})"
-        return Table({"x": self.x, "y": self.y, "fitted": self.fitted}, title=title, notes=map(str, self.findings))
-
-    def _no_equation(self, *arguments: Any, **options: Any) -> NoReturn:
-        raise TrendlinesError("A moving average", "has no equation", "Use its fitted values, or choose another kind")
-
-    equation = label = excel_formula = excel_formula_for_x = predict = solve = calibrate = _no_equation
-    confidence_interval = prediction_interval = standards = _no_equation

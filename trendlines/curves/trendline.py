@@ -1,6 +1,7 @@
 """The result of fitting one of Excel's five equation types."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -62,14 +63,14 @@ class Trendline(Curve):
         return self.spec.terms(self.degree)
 
     @lazy
-    def powers(self) -> list[float]:
+    def powers(self) -> Sequence[float]:
         """Coefficients of the rising powers on the rescaled axes."""
         powers = polynomial.to_powers(self.solution.nodes, self.solution.nested)
         if self.points.x.size <= EXACT_UP_TO and self._loses_digits(powers[0]):
             from trendlines.curves.exact import exact_powers
 
-            return exact_powers(self.points.x, self.points.y, self.degree, self.intercept) or powers
-        return powers
+            powers = exact_powers(self.points.x, self.points.y, self.degree, self.intercept) or powers
+        return tuple(powers)
 
     @lazy
     def settled_powers(self) -> tuple[float, ...]:

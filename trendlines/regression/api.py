@@ -8,7 +8,8 @@ import numpy as np
 from trendlines.core.errors import TrendlinesError
 from trendlines.regression.formula import read_formula
 from trendlines.regression.frame import load
-from trendlines.regression.groups import Models, read_groups
+from trendlines.regression.group_keys import read_groups
+from trendlines.regression.groups import Models
 from trendlines.regression.model import Model
 from trendlines.regression.source import Source
 

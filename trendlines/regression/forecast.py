@@ -10,7 +10,7 @@ from trendlines.core.distributions import t_quantile
 from trendlines.core.errors import TrendlinesError, choose_from
 from trendlines.core.findings import Finding, note, warning
 from trendlines.core.levels import check_level, level_name
-from trendlines.core.results import Table
+from trendlines.core.results import Table, read_only
 from trendlines.core.text import counted, quoted
 from trendlines.regression.calls import function, reach
 from trendlines.regression.design import Builder
@@ -85,7 +85,8 @@ def forecast(model: "Model", horizon: Any, level: Any, future: Any, scenarios: A
     kind = "Student's t" if distribution == "t" else "normal"
     title = f"Forecast of {model.response}, with {level_name(levels[-1])}% prediction intervals ({kind})"
     result = Forecast(stacked(parts), title=title, notes=map(str, findings))
-    vars(result).update(model=model, levels=levels, periods=np.concatenate(periods), findings=tuple(findings))
+    vars(result).update(model=model, levels=levels, findings=tuple(findings))
+    vars(result).update(periods=read_only(np.concatenate(periods)))
     return result
 
 
@@ -134,6 +135,8 @@ def _missing(model: "Model", future: Future, context: str = "") -> TrendlinesErr
         return TrendlinesError("The forecast", cause, f"Fill the gap in {names} near the end of the data")
     first = frame.clock.name(frame.periods[min(place for place in lacking.values() if place >= start)])
     remedy = "Give future values in future (--future), or in rows at the end of the data with a blank response"
+    if model.time is None and len(lacking) == 1 and np.ptp(np.diff(model.history.columns[next(iter(lacking))])) == 0:
+        remedy = f"If it is the time, name it as time (--time). If not, {remedy[0].lower()}{remedy[1:]}"
     return TrendlinesError(f"The forecast{context}", f"needs {', '.join(lacking)} for {first}", remedy)
 
 

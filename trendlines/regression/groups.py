@@ -8,39 +8,16 @@ import numpy as np
 from trendlines.core.distributions import t_quantile
 from trendlines.core.errors import TrendlinesError, choose_from
 from trendlines.core.findings import Finding, warning
-from trendlines.core.groups import group_codes
-from trendlines.core.results import Summarised, Table, lazy, read_only
+from trendlines.core.results import ERRORS_SHOWN, Summarised, Table, first_errors, lazy, read_only
 from trendlines.core.text import counted, quoted
 from trendlines.regression import statistics
 from trendlines.regression.batch import Batch, fit_batch
 from trendlines.regression.design import Builder, build_design
 from trendlines.regression.forecast import Forecast, stacked
 from trendlines.regression.formula import Formula
-from trendlines.regression.frame import Frame, run_starts
+from trendlines.regression.frame import Frame
+from trendlines.regression.group_keys import GroupFutures, group_labels, key_name
 from trendlines.regression.model import Model, coefficient_columns
-from trendlines.regression.source import Source, category_name
-
-_ERRORS_SHOWN = 10
-
-
-def read_groups(source: Source, by: Sequence[str]) -> tuple[tuple[Any, ...], np.ndarray]:
-    """The sorted keys, which are tuples for several columns, and each row's place among them."""
-    columns = [source.keys(name) for name in by]
-    if len({len(column) for column in columns}) > 1:
-        raise TrendlinesError("The columns of groups", "differ in length", "Give each a value for every row")
-    if len(by) == 1:
-        return group_codes(columns[0], by[0])
-    parts = [group_codes(column, name) for column, name in zip(columns, by, strict=True)]
-    codes = parts[0][1]
-    for labels, own in parts[1:]:
-        codes = group_codes(codes * len(labels) + own)[1]
-    examples = np.empty(codes.max(initial=-1) + 1, dtype=np.intp)
-    examples[codes] = np.arange(len(codes))
-    return tuple(zip(*([labels[at] for at in own[examples].tolist()] for labels, own in parts), strict=True)), codes
-
-
-def key_name(key: Any) -> str:
-    return " ".join(map(key_name, key)) if isinstance(key, tuple) else category_name(key) or "(blank)"
 
 
 class Models(Summarised):
@@ -135,9 +112,7 @@ class Models(Summarised):
 
     def summary(self) -> Table:
         columns = {"n": self.n, **dict(zip(self.terms, self.estimates.T, strict=True)), "r_squared": self.r_squared}
-        notes = [f"{key_name(key)}: {error}" for key, error in self._errors.items()]
-        if len(notes) > _ERRORS_SHOWN:
-            notes[_ERRORS_SHOWN:] = [f"See .errors for {len(notes) - _ERRORS_SHOWN:,} more."]
+        notes = first_errors([f"{key_name(key)}: {error}" for key, error in self._errors.items()])
         title = f"{self.formula}\n{counted(len(self), 'group')}"
         return Table({**self._key_columns(columns), **columns}, title=title, notes=notes)
 
@@ -176,7 +151,7 @@ class Models(Summarised):
         failures = {key: [warning("not-forecast", str(error))] for key, error in errors.items()}
         findings = self._named({key: part.findings for key, part in parts.items()} | failures)
         title = next(iter(parts.values())).title
-        result = GroupForecasts({**keys, **columns}, title=title, notes=map(str, findings[:_ERRORS_SHOWN]))
+        result = GroupForecasts({**keys, **columns}, title=title, notes=map(str, findings[:ERRORS_SHOWN]))
         vars(result).update(findings=findings, _parts=parts)
         return result
 
@@ -234,45 +209,6 @@ class GroupForecasts(Table):
         from trendlines.reports.regression_plots import plot_fits
 
         return plot_fits({key_name(key): (part.model, part) for key, part in self._parts.items()}, path, panels=True)
-
-
-class GroupFutures:
-    """A future and its scenarios, shared out by whichever columns of groups they have."""
-
-    def __init__(self, by: tuple[str, ...], future: Any, scenarios: Any) -> None:
-        self._by, self._scenarios = by, scenarios
-        self._future = None if future is None else self._split(future)
-        self._named = (
-            {name: self._split(own) for name, own in scenarios.items()} if isinstance(scenarios, Mapping) else {}
-        )
-
-    def of(self, key: Any) -> dict[str, Any]:
-        """The `future` and `scenarios` of one group's forecast."""
-        labels = group_labels(self._by, key)
-
-        def own(source: Source, names: list[str], rows: dict[str, np.ndarray]) -> Source:
-            name = key_name(tuple(labels[name] for name in names))
-            return source.take(rows.get(name, np.arange(0))) if names else source
-
-        scenarios = {name: own(*split) for name, split in self._named.items()} or self._scenarios
-        return {"future": self._future and own(*self._future), "scenarios": scenarios}
-
-    def _split(self, data: Any) -> tuple[Source, list[str], dict[str, np.ndarray]]:
-        source = data if isinstance(data, Source) else Source(data, "future")
-        names = [name for name in self._by if source.find(name)]
-        return source, names, {key_name(key): rows for key, rows in rows_by_key(source, names).items()} if names else {}
-
-
-def rows_by_key(source: Source, by: Sequence[str]) -> dict[Any, np.ndarray]:
-    """In the order in which the keys first come."""
-    keys, codes = read_groups(source, [source.require(name) for name in by])
-    order = np.argsort(codes, kind="stable")
-    pieces = np.split(order, run_starts(codes[order])[1:]) if keys else []
-    return dict(sorted(zip(keys, pieces, strict=True), key=lambda pair: pair[1][0]))
-
-
-def group_labels(by: tuple[str, ...], key: Any) -> dict[str, Any]:
-    return dict(zip(by, key if len(by) > 1 else [key], strict=False))
 
 
 def _fit_together(spec: Formula, frame: Frame, bounds: np.ndarray) -> tuple[tuple[str, ...], np.ndarray, Batch]:

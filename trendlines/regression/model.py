@@ -193,7 +193,7 @@ class Model(Summarised):
 
     @property
     def periods(self) -> np.ndarray:
-        return self.history.periods[self.used]
+        return read_only(self.history.periods[self.used])
 
     @lazy
     @np.errstate(all="ignore")

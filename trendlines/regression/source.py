@@ -31,6 +31,10 @@ class Source:
     """A dict of columns, a list of rows as dicts, a pandas or polars frame, or a table read from a file."""
 
     def __init__(self, data: Any, what: str = "data") -> None:
+        if hasattr(type(data), "collect"):  # A polars LazyFrame
+            data = data.collect()
+        elif hasattr(type(data), "to_frame") and getattr(data, "name", None):  # A Series, perhaps with dates as index
+            data = data.to_frame()
         self.what, self._data = what, data
         self._rows: np.ndarray | None = None
         self._read: dict[tuple[str, bool], Variable] = {}
@@ -151,7 +155,13 @@ class Source:
         if as_text or Cells.of(values[:: max(1, len(values) // 200)]).kind == TEXT:
             return _categories(values, name)
         cells = Cells.of(values)
-        return _categories(values, name) if cells.kind == TEXT else Variable(cells.to_column(name))
+        try:
+            return _categories(values, name) if cells.kind == TEXT else Variable(cells.to_column(name))
+        except TrendlinesError as error:
+            if "--" not in error.remedy:
+                raise
+            # The options that settle it are those of a file.
+            raise TrendlinesError(error.where, error.cause, "Convert the column to numbers or dates first") from None
 
     def holds_numbers(self, name: str) -> bool:
         try:

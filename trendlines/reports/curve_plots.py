@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from trendlines.core.dates import from_serials
 from trendlines.core.errors import TrendlinesError, choose_from
+from trendlines.core.levels import level_name
 from trendlines.core.text import quoted
 from trendlines.curves.comparison import Comparison
 from trendlines.curves.curve import Curve, Fitted
@@ -64,7 +65,8 @@ def plot_panels(fits: Mapping[str, Fitted], path: Any = None, **options: Any) ->
         raise TrendlinesError("The plot", f"would have {len(fits):,} panels", f"Choose 1 to {MOST_PANELS} series")
     figure, panels = new_figure(len(fits), 2 if len(fits) == 4 else 3, size=(4.6, 3.4))
     for axes, (name, fit) in zip(panels, fits.items(), strict=True):
-        plot_fit(fit, **dict(options, title=name, axes=axes))
+        options.update(title=name, axes=axes)
+        plot_fit(fit, **options)
     return finished(figure, path)
 
 
@@ -88,11 +90,10 @@ def _draw(axes: Axes, fit: Any, band: str | None, level: float, log_x: bool) -> 
             # Between the points, the scatter of a reading with given weights is unknown.
             band = "confidence" if fit.weighting == "given" else band
             limits = (fit.confidence_interval if band == "confidence" else fit.prediction_interval)(x, level)
-            name = f"{100 * level:g}% {band} band"
+            name = f"{level_name(level)}% {band} band"
             axes.fill_between(_on_axis(fit, x), *limits, color=CURVE, alpha=0.15, linewidth=0, label=name)
     else:
-        name = f"{fit.period} per. Mov. Avg." if fit.period else fit.kind.replace("_", " ")
-        axes.plot(_on_axis(fit, fit.x), fit.fitted, color=CURVE, label=name)
+        axes.plot(_on_axis(fit, fit.x), fit.fitted, color=CURVE, label=fit.name)
     if fit.dates:
         label_dates(axes)
     elif log_x:

@@ -16,7 +16,7 @@ from trendlines.reports.files import write_whole
 
 POINTS, CURVE, MUTED = "#1f4e79", "#d9541e", "#7f7f7f"
 COLOURS = (POINTS, CURVE, "#2e8b57", "#7b52ab", "#c9a100", "#0099b8", "#b03060", MUTED)
-_FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
+_SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 
 
 class NotebookFigure(Figure):
@@ -53,7 +53,8 @@ def plain(text: object) -> str:
 def scatter(axes: Axes, x: np.ndarray, y: np.ndarray, **options: Any) -> None:
     """Points that stay legible, and a file that stays small, however many there are."""
     crowded = len(x) > 2000
-    style = {"color": POINTS, "markersize": 1 if crowded else 4.5 if len(x) < 200 else 2.5, "rasterized": crowded}
+    size = 1 if crowded else 4.5 if len(x) < 200 else 2.5
+    style: dict[str, Any] = {"color": POINTS, "markersize": size, "rasterized": crowded}
     axes.plot(x, y, "o", markeredgewidth=0, **(style | options))
 
 
@@ -62,15 +63,17 @@ def label_dates(axes: Axes) -> None:
     axes.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
 
 
+def picture_format(path: Any) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix not in _SUFFIXES:
+        raise TrendlinesError(printable(str(path)), "does not end in a picture format", choose_from("", _SUFFIXES))
+    return suffix[1:]
+
+
 def finished(figure: Figure, path: Any) -> Figure:
     """Saves the figure if there is a path, in the format that its ending names."""
     if path is not None:
-        ending = Path(path).suffix[1:].lower()
-        if ending not in _FORMATS:
-            raise TrendlinesError(
-                printable(str(path)), "does not end in a picture format", choose_from(ending, _FORMATS)
-            )
-        write_whole(Path(path), _rendered(figure, ending))
+        write_whole(Path(path), _rendered(figure, picture_format(path)))
     return figure
 
 
