@@ -184,3 +184,13 @@ def test_best_adds_the_type_that_the_data_follows():
 def test_options_that_no_chart_could_hold_are_refused(options):
     with pytest.raises(TrendlinesError):
         Options(**options)
+
+
+@pytest.mark.parametrize("place", [{}, {"add": "all"}, {"sheet": "Data"}])
+@pytest.mark.parametrize(
+    ("wish", "named"), [({"forward": 5}, "--forward"), ({"number_format": "0.0"}, "--show-labels")]
+)
+def test_options_that_an_existing_line_does_not_take_are_reported(place, wish, named):
+    [message] = annotate(workbook(chart(series(lines=trendline()))), **place, **wish).passed_over
+    assert named in message
+    assert annotate(annotate(workbook(chart()), **wish).output, **place, **wish).passed_over == []

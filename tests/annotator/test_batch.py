@@ -7,6 +7,7 @@ import pytest
 
 import trendlines as tl
 from support.books import contents, line_book, line_bytes, write_books
+from support.ooxml import patched
 from trendlines.annotator.batch import BatchError
 
 NAMES = ["a.xlsx", "b.xlsx", "2024/c.xlsx", "2024/q1/d.xlsx"]
@@ -125,3 +126,13 @@ def test_a_dask_cluster_gives_the_same_output(folder, monkeypatch):
         # Dask remembers results by their arguments, and a file may have changed since.
         (folder / "a.xlsx").write_bytes(line_bytes(slope=9))
         assert slopes(tl.annotate("in", "there", overwrite=True, executor=client.get_executor()))[0] == 9
+
+
+def test_a_source_in_memory_is_written_only_under_the_ending_of_its_type(tmp_path):
+    kinds = ("openxmlformats-officedocument.spreadsheetml.sheet.main", "ms-excel.sheet.macroEnabled.main")
+    with_macros = patched(line_bytes(), "[Content_Types].xml", *kinds)
+    for data, right, wrong in ((line_bytes(), ".xlsx", ".xlsm"), (with_macros, ".xlsm", ".xlsx")):
+        with pytest.raises(tl.TrendlinesError, match=f"ends in {right}"):
+            tl.annotate(data, tmp_path / f"wrong{wrong}")
+        tl.annotate(data, tmp_path / f"right{right}")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["right.xlsm", "right.xlsx"]

@@ -89,6 +89,15 @@ def test_a_label_too_rounded_to_retype_names_a_better_format():
         "m = 5 kg",
         "zoom = 2x",
         "Run 3",
+        "Type = A-1",
+        "T = 20-25 K",
+        "y = 5 cm",
+        "R2 = 1.9893 R1 + 0.0813",
+        "y = 0.0813 + 1.9893x",
+        "y = 1.9893x",
+        "y = 1.99 m/s^{2} x + 0.08 m",
+        "x = 0.503y - 0.04",
+        "Adj. R² = 0.91",
     ],
 )
 def test_an_edited_label_that_still_holds_is_not_stale(text):
@@ -97,7 +106,11 @@ def test_an_edited_label_that_still_holds_is_not_stale(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["y = 2.1x + 0.0813", "y = 1.9893x - 0.0813", "F = 1.95 d + 0.08", "y = 1.9893x + 0.0813 R² = 0.91", "y = 3x"],
+    [
+        *("y = 2.1x + 0.0813", "y = 1.9893x - 0.0813", "F = 1.95 d + 0.08", "y = 1.9893x + 0.0813 R² = 0.91", "y = 3x"),
+        *("y = 0.0813x + 1.9893", "y = x + 5", "y = x", "Y = 3.5X", "Abs = 3.5·C", "y = 1.9893ln(x) + 0.0813"),
+        *("y = 1.9893e^{0.0813x}", "y = 1.9893x^{0.0813}", "y = 0.4x^{2} + 1.9893x + 0.0813"),
+    ],
 )
 def test_an_edited_label_that_the_data_no_longer_gives_is_stale(text):
     assert "y = 1.9893x + 0.0813, R² = 0.9974" in found(trendline(text=text))["stale-label"]
@@ -121,7 +134,17 @@ def test_an_edited_label_that_the_data_no_longer_gives_is_stale(text):
     ],
 )
 def test_label_text_gives_its_numbers(text, kind, exact, typed):
-    assert typed_coefficients(parse_label(text, kind), exact) == (typed, [])
+    assert typed_coefficients(parse_label(text, kind), kind, exact) == typed
+
+
+def test_a_label_that_lacks_a_term_that_matters_is_stale():
+    raised = [ROWS[0], *((x, y + 100) for x, y in ROWS[1:])]
+    assert "stale-label" in found(trendline(text="y = 1.9893x"), rows=raised)
+
+
+@pytest.mark.parametrize("text", ["y = 2.8 × 1.22^{x}", "ln y = 0.197x + 1.04"])
+def test_a_rearranged_equation_is_not_compared(text):
+    assert "stale-label" not in found(trendline("exp", text=text))
 
 
 @pytest.mark.parametrize("formula", ["=LN(2)/0.002", "=1000*EXP(-0.002*A2)", "=1/2E-3"])
@@ -159,6 +182,10 @@ def test_a_trendline_that_cannot_be_drawn_says_why(line, cells, options, cause):
 
 def test_a_series_that_waits_for_data_is_only_a_note():
     assert list(found(rows=ROWS[:1], severity="note")) == ["not-drawn"]
+
+
+def test_points_that_only_excel_can_work_out_are_only_a_note():
+    assert "no saved value" in found(cells={"B3": "=A3*2"}, severity="note")["not-drawn"]
 
 
 def test_a_curve_can_be_worse_than_the_mean():

@@ -205,7 +205,7 @@ def test_the_cache_serves_where_cells_cannot(formula, reason):
     assert reason in findings(found, "note")["cached-data"]
     uncached = record(series(y=formula, lines=LINE), prepare=prepare)
     assert uncached["coefficients"] is None
-    assert reason in findings(uncached, "warning")["not-drawn"]
+    assert reason in findings(uncached, "note" if "no saved" in reason else "warning")["not-drawn"]
 
 
 def test_zeros_that_stand_in_for_results_are_not_fitted():
@@ -244,3 +244,16 @@ def test_a_trendlines_own_settings_are_used():
     assert found["coefficients"] == pytest.approx([*expected, 0.5])
     assert (found["order"], found["forward"], found["backward"], found["set_intercept"]) == (3, 2.5, 1, 0.5)
     assert found["equation"] == "y = {:.2f}x^3 + {:.2f}x^2 + {:.2f}x + 0.50".format(*expected)
+
+
+def test_an_array_in_the_reference_needs_no_cache():
+    [record] = inspect(workbook(chart(series("{1,2,4}", "{3,5,9}", trendline()))))
+    assert record["coefficients"] == pytest.approx([2, 1])
+
+
+def test_a_hidden_x_column_is_noted():
+    def hide(sheet):
+        sheet.column_dimensions["A"].hidden = True
+
+    [record] = inspect(workbook(chart(series(lines=trendline())), prepare=hide))
+    assert "are hidden" in findings(record, "note")["excel-may-differ"]

@@ -134,3 +134,28 @@ def test_an_ambiguous_csv_file_names_the_option_that_settles_it():
     with pytest.raises(TrendlinesError, match=r"date.order"):
         annotate(text, "a.csv")
     assert loaded(annotate(text, "a.csv", date_order="dmy").output)["Data"]["A2"].value.month == 2
+
+
+@pytest.mark.parametrize("names", [{"series": "y"}, {"chart": "y"}])
+def test_a_table_has_no_series_to_name(names):
+    for outcome in (annotate(b"x,y\n1,2\n2,3\n3,5", "a.csv", **names), annotate(workbook(), **names)):
+        assert (outcome.matched, outcome.records) == (False, [])
+        assert "--y" in outcome.passed_over[0]
+    assert not annotate(b"x,y\n1,2\n2,3\n3,5", "a.csv", sheet="Other").matched
+
+
+def test_dates_before_1900_stay_readable():
+    outcome = annotate(b"day,y\n1850-01-01,1\n1850-01-02,3\n1850-01-04,7\n", "a.csv")
+    book = loaded(outcome.output)
+    assert (book["Data"]["A2"].value, book["Trendlines data"]["A2"].number_format) == ("1850-01-01", "General")
+    assert outcome.records[0]["coefficients"][0] == pytest.approx(2)
+    assert "before 1900" in findings(outcome.records[0])["copied-data"]
+
+
+def test_a_fitted_column_keeps_showing_its_leading_zeros():
+    cell = loaded(annotate(b"day,y\n001,1\n002,3\n004,7\n", "a.csv", x="day").output)["Data"]["A2"]
+    assert (cell.value, cell.number_format) == (1, "000")
+
+
+def test_a_column_that_gains_no_line_is_named_as_a_column():
+    assert annotate(workbook(rows=[("x", "k"), (1, 5), (2, 5), (3, 5)])).passed_over[0].startswith('Column "k": ')

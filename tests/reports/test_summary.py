@@ -1,13 +1,17 @@
 import datetime
+import itertools
 
 import numpy as np
 import pytest
 from openpyxl.comments import Comment
+from openpyxl.formatting.rule import CellIsRule
 from openpyxl.styles import Font, PatternFill
+from openpyxl.utils import get_column_letter
 
 from support import libreoffice
 from support.ooxml import (
     ROWS,
+    SHEET,
     annotate,
     chart,
     inspect,
@@ -59,6 +63,29 @@ def every_layout(sheet="Data"):
     return workbook(*charts, sheet=sheet, prepare=fill)
 
 
+KINDS = [0, "n/a", "#N/A", None]
+CHANGES = list(itertools.product(KINDS, repeat=2))
+
+
+def every_change_of_kind():
+    """A series for each change in its third cell. Two more have a filter, which for the last moves to another row."""
+
+    def book(side):
+        def fill(cells):
+            for column, change in enumerate(CHANGES, 2):
+                for row, y in enumerate(Y, 2):
+                    cells.cell(row, column).value = change[side] if row == 4 else y
+            for row, y in enumerate([*Y[:-1], "#N/A"] * 2, 11):
+                cells.cell(row, 2, y)
+            cells.row_dimensions[12].hidden = cells.row_dimensions[18 + side].hidden = True
+
+        letters = map(get_column_letter, range(2, len(CHANGES) + 2))
+        ranges = [*(f"{letter}2:{letter}7" for letter in letters), "B11:B16", "B17:B22"]
+        return workbook(chart(*(series(None, f"Data!{y}", trendline()) for y in ranges)), prepare=fill)
+
+    return packed(parts(annotate(book(0)).output) | {SHEET: parts(book(1))[SHEET]})
+
+
 @pytest.fixture(scope="module")
 def recalculated(tmp_path_factory):
     """Annotated workbooks, as written and as LibreOffice saves them."""
@@ -72,6 +99,7 @@ def recalculated(tmp_path_factory):
         "hidden": patched(plain, sheet, '<row r="3"', '<row r="3" hidden="1"'),
         "filled": patched(plain, sheet, '</row><row r="5"', '<c r="D4"><v>0</v></c></row><row r="5"'),
         "table": annotate(workbook(rows=[(x, str(y)) for x, y in ROWS])).output,
+        "kinds": every_change_of_kind(),
     }
     for name, data in books.items():
         (folder / f"{name}.xlsx").write_bytes(data)
@@ -106,6 +134,11 @@ def test_live_numbers_follow_the_data(recalculated):
 @pytest.mark.parametrize("change", ["changed", "nudged", "hidden", "filled"])
 def test_a_fixed_row_says_when_its_data_changes(recalculated, change):
     assert summary(recalculated[change][1])[-1]["Status"] == "DATA CHANGED"
+
+
+def test_a_row_says_when_a_cell_changes_its_kind_or_a_filter_moves(recalculated):
+    changed = [row["Status"] == "DATA CHANGED" for row in summary(recalculated["kinds"][1])]
+    assert changed == [*(before != after for before, after in CHANGES), False, True]
 
 
 def test_high_orders_on_dates_and_cached_points_are_fixed():
@@ -186,7 +219,7 @@ def test_a_second_run_replaces_our_sheet_with_the_new_data():
     assert summary(second)[0]["a"] == pytest.approx(np.polyfit(X, np.where(Y == 14.4, 20, Y), 1)[0])
 
 
-@pytest.mark.parametrize("name", ["plain", "changed", "name1", "name3", "table"])
+@pytest.mark.parametrize("name", ["plain", "changed", "name1", "name3", "table", "kinds"])
 def test_our_sheet_is_known_after_another_program_saves_it(recalculated, name):
     for data in (recalculated[name][1], saved(loaded(recalculated[name][0]))):
         assert "Trendlines (2)" not in loaded(annotate(data).output).sheetnames
@@ -202,9 +235,19 @@ def test_our_sheet_is_known_after_another_program_saves_it(recalculated, name):
         lambda sheet: sheet.__setitem__("L2", 2),
         lambda sheet: setattr(sheet["L2"].value, "text", sheet["L2"].value.text + "*2"),
         lambda sheet: setattr(sheet["E2"], "fill", PatternFill("solid", fgColor="FFFF00")),
-        lambda sheet: setattr(sheet["E2"], "font", Font(bold=True)),
+        lambda sheet: setattr(sheet["E2"], "font", Font(size=11, bold=True)),
         lambda sheet: setattr(sheet["E2"], "comment", Comment("Why?", "")),
         lambda sheet: sheet.delete_rows(sheet.max_row),
+        lambda sheet: setattr(sheet["L2"].value, "text", sheet["L2"].value.text.replace("$7", "$5")),
+        lambda sheet: setattr(sheet["L2"], "number_format", "0.00"),
+        lambda sheet: setattr(sheet["E2"], "font", Font(size=11, color="FF0000")),
+        lambda sheet: setattr(sheet["E2"], "font", Font(size=11, strike=True)),
+        lambda sheet: setattr(sheet.auto_filter, "ref", "A1:K2"),
+        lambda sheet: setattr(sheet.protection, "sheet", True),
+        lambda sheet: setattr(sheet.oddFooter.center, "text", "Approved"),
+        lambda sheet: setattr(sheet.column_dimensions["B"], "hidden", True),
+        lambda sheet: sheet.conditional_formatting.add("F2", CellIsRule("lessThan", ["0.9"])),
+        lambda sheet: sheet.merge_cells("Y1:Z1"),
     ],
 )
 def test_a_sheet_that_a_person_edited_is_kept(edit):
@@ -218,6 +261,12 @@ def test_a_sheet_that_a_person_edited_is_kept(edit):
     assert not annotate(outcome.output).changed
 
 
+@pytest.mark.parametrize(("old", "new"), [("$7", "$8"), ("Data!$B$2:$B$7", "#REF!"), ("Data!", "'My data'!")])
+def test_references_that_excel_moves_are_no_edit(old, new):
+    moved = patched(annotate(workbook(chart())).output, "xl/worksheets/sheet2.xml", old, new)
+    assert loaded(annotate(moved).output).sheetnames == ["Data", "Trendlines"]
+
+
 def test_cells_that_formulas_refer_to_keep_their_meaning():
     first = annotate(workbook(chart(series(name="a"), series(lines=trendline(), name="b")))).output
     used = patched(
@@ -229,6 +278,20 @@ def test_cells_that_formulas_refer_to_keep_their_meaning():
     assert [row["Series"] for row in summary(outcome.output)] == ["b"]
     assert [row["Series"] for row in summary(outcome.output, name="Trendlines (2)")] == ["a", "b"]
     assert not annotate(outcome.output, add="all").changed
+
+
+def test_formulas_on_a_summary_that_changed_are_calculated_again():
+    data = workbook(chart(), prepare=lambda sheet: sheet.cell(1, 5, "=Trendlines!L2"))
+    first = patched(annotate(data).output, "xl/workbook.xml", ' fullCalcOnLoad="1"', "")
+    assert not annotate(first).changed
+    second = annotate(patched(first, SHEET, "<v>14.4</v>", "<v>20</v>")).output
+    assert b'fullCalcOnLoad="1"' in parts(second)["xl/workbook.xml"]
+
+
+def test_cells_that_a_chart_plots_keep_their_meaning():
+    projected = series("Trendlines!$E$5:$E$6", "Trendlines!$F$5:$F$6")
+    first = annotate(workbook(chart(series(lines=trendline(settings=FORWARD), name="a"), projected))).output
+    assert loaded(annotate(first, series="a", kind="log").output).sheetnames[-1] == "Trendlines (2)"
 
 
 def test_a_persons_own_sheet_of_that_name_is_kept():

@@ -150,3 +150,12 @@ def test_a_streamed_zip_keeps_its_data_descriptors_whole(zip64):
 def test_macros_and_unknown_parts_keep_their_bytes():
     data = packed(parts(GOOD) | {"xl/vbaProject.bin": OLE, "notes/é.txt": "mine"})
     assert_nothing_is_lost(data, annotate(data, "book.xlsm").output)
+
+
+def test_rows_without_numbers_are_counted_before_they_are_read():
+    rows = "".join(f"<row{' ' * (place % 7)}/>" for place in range(7)) * 150_000
+    data = packed(
+        parts(patched(workbook(chart()), SHEET, "<sheetData>", f"<sheetData><!---->{rows}")), zipfile.ZIP_STORED
+    )
+    with pytest.raises(TrendlinesError, match="1,048,576 rows"):
+        annotate(data)

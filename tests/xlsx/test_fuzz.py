@@ -188,7 +188,7 @@ def test_any_text_is_a_reference_that_prints_back_or_is_none():
 def test_any_label_gives_finite_numbers():
     for text in texts():
         for kind in ("polynomial", "power"):
-            typed, _ = typed_coefficients(parse_label(f"y = {text}", kind), [1.0, 0.0])
+            typed = typed_coefficients(parse_label(f"y = {text}", kind), kind, [1.0, 0.0]) or []
             assert all(abs(value) < 1e309 for value in typed), text
 
 

@@ -24,6 +24,7 @@ class Adder:
     def __init__(self, review: Review, options: Options, pass_over: Callable[[str], None]) -> None:
         self._review, self._options, self._pass_over = review, options, pass_over
         self._spec = options.spec
+        self.table_series: set[Series] = set()  # Their charts are ours, and may never be written.
 
     def _candidates(self, chosen: Sequence[Series]) -> list[Series]:
         """The series that the rules allow, as far as that shows without reading their cells."""
@@ -47,6 +48,7 @@ class Adder:
 
     def add(self, chosen: Sequence[Series]) -> None:
         """To series of one chart."""
+        self.note_unused_options(chosen)
         fits = [(series, line) for series in self._candidates(chosen) if (line := self._line_for(series)) is not None]
         for (series, line), offset in zip(fits, _label_offsets([line for _, line in fits]), strict=True):
             options, backward = self._options, self._options.backward
@@ -58,6 +60,20 @@ class Adder:
             settings = TrendlineSettings(line.kind, order, line.period, line.intercept, options.forward, backward)
             series.add_trendline(settings._replace(number_format=number_format), offset)
             self._review.note_added(series, line)
+
+    def note_unused_options(self, chosen: Sequence[Series]) -> None:
+        """Options that shape a new line leave an existing one as it is."""
+        options = self._options
+        wishes = {"forward": options.forward, "backward": options.backward}
+        number_format = None if options.show_labels else options.number_format
+        for series in chosen if not options.names_curve else ():
+            lines = series.trendlines
+            for name, wish in wishes.items():
+                if wish and lines and all(getattr(line, name) != wish for line in lines):
+                    remedy = "Set it in Excel's Format Trendline, or add another curve with --kind"
+                    self._skip(series, f"it has a trendline already, which --{name} does not change. {remedy}")
+            if number_format and lines and all(line.number_format != number_format for line in lines):
+                self._skip(series, "it has a trendline already. --show-labels gives its label the number format")
 
     def _line_for(self, series: Series) -> Any:
         plotted = self._review.plotted(series)
@@ -83,7 +99,8 @@ class Adder:
 
     def _skip(self, series: Series, reason: str) -> None:
         name = quoted(self._review.sources.series_name(series))
-        self._pass_over(f"{self._review.place(series.chart)}, series {name}: {reason}.")
+        place = "Column" if series in self.table_series else f"{self._review.place(series.chart)}, series"
+        self._pass_over(f"{place} {name}: {reason}.")
 
     def show_labels(self, chosen: Sequence[Series]) -> None:
         """On series of one chart. An equation that was not shown gets a format that can be retyped."""

@@ -18,6 +18,7 @@ from trendlines.core.errors import TrendlinesError
 from trendlines.core.text import counted
 from trendlines.curves.kinds import whole_number
 from trendlines.reports.files import file_error, remove_partial_files, shown, write_whole
+from trendlines.xlsx.workbook import open_workbook
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -85,7 +86,8 @@ def annotate(
     if file and len(planned) > 1:
         raise TrendlinesError(shown(file), f"is one file, but there are {len(planned):,} inputs", "Give a folder")
     if file and planned:
-        _check_suffix(planned[0].name, file)
+        suffix = Path(planned[0].name).suffix.lower()
+        _check_suffix(file, suffix if suffix in WRITTEN_SUFFIXES else ".xlsx")
     return _gathered(
         run(planned, settings, write=not dry_run, executor=executor, processes=whole_number(jobs, "jobs", 1))
     )
@@ -219,10 +221,8 @@ def _gathered(results: list[FileResult]) -> Records:
     raise error
 
 
-def _check_suffix(name: str, out: Path) -> None:
+def _check_suffix(out: Path, suffix: str) -> None:
     """Excel will not open a workbook whose ending belies its type."""
-    suffix = Path(name).suffix.lower()
-    suffix = suffix if suffix in WRITTEN_SUFFIXES else ".xlsx"
     if out.suffix.lower() != suffix:
         raise TrendlinesError(shown(out), "has another type than its source", f"Give a name that ends in {suffix}")
 
@@ -256,6 +256,7 @@ def _annotate_one(source: Any, out: Any, options: Options, overwrite: bool) -> R
     if outcome.output is not None and is_stream:
         out.write(outcome.output)
     elif outcome.output is not None and out is not None:
+        _check_suffix(Path(out), open_workbook(outcome.output).suffix)
         write_whole(Path(out), outcome.output, overwrite=overwrite)
     return Records(outcome.records, outcome.passed_over)
 

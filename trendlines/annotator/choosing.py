@@ -8,6 +8,8 @@ from trendlines.core.errors import choose_from
 from trendlines.core.text import printable, quoted
 from trendlines.xlsx.charts import Chart, Series
 
+CHOOSE_COLUMNS = "To chart the columns of a table, name them with --x and --y"
+
 
 def named_series(charts: Sequence[Chart], sources: Sources, options: Options) -> list[list[Series]]:
     """A list for each chart that has any. Where nothing is named, everything is."""
@@ -41,8 +43,8 @@ def why_nothing_is_named(charts: Sequence[Chart], sources: Sources, options: Opt
     for option, names in known.items():
         wish = getattr(options, option)
         if wish is not None and not _is_among(wish, *names):
-            remedy = f" {printable(choose_from(wish, [name[:60] for name in names]))}." if names else ""
-            return f"There is no {option} {quoted(wish)}.{remedy}"
+            remedy = printable(choose_from(wish, [name[:60] for name in names])) if names else CHOOSE_COLUMNS
+            return f"There is no {option} {quoted(wish)}. {remedy}."
     return "No series has all of those names at once. Leave one of them out."
 
 

@@ -22,6 +22,7 @@ from trendlines.xlsx.workbook import Workbook
 
 DATA_SHEET = "Data"
 _CODE_NOT_NUMBER = re.compile(r"^\s*(?:[0+][0-9]+|[0-9]{16,})\s*$", re.MULTILINE)  # 007, a phone or a card number.
+_PADDED = re.compile(r"^ *(0[0-9]{1,14}) *$", re.MULTILINE)
 _ROWS_MEASURED = 50
 
 
@@ -66,6 +67,12 @@ def _reads_as_values(field: Field) -> bool:
     return True
 
 
+def _padded_format(field: Field) -> str:
+    """A format that shows the zeros of 007 again."""
+    padded = _PADDED.search("\n".join(filter(None, field.cells.shown.tolist())))
+    return "0" * len(padded[1]) if padded and not (field.column().values % 1 > 0).any() else "General"
+
+
 def _sheet(grid: Grid, fields: list[Field]) -> NewSheet:
     height = int(max(grid.rows[-1], *(field.rows[-1] for field in fields)))
     width = int(max(*grid.columns, *(field.columns[-1] for field in fields)))
@@ -83,9 +90,11 @@ def _sheet(grid: Grid, fields: list[Field]) -> NewSheet:
     styles: dict[tuple[int | None, int | None], Style] = {(header_row, None): HEADER}
     for field in fields:
         typed = field.column()
-        if typed.dates:
-            key = (int(field.rows[0]), None) if field.across else (None, int(field.columns[0]))
-            styles[key] = Style(date_format(typed.values))
+        number_format = date_format(typed.values) if typed.dates else _padded_format(field)
+        if typed.dates and number_format == "General":  # As text they stay readable.
+            continue
+        key = (int(field.rows[0]), None) if field.across else (None, int(field.columns[0]))
+        styles[key] = Style(number_format)
         if field.across:
             for number, value in zip(field.columns.tolist(), typed.values.tolist(), strict=True):
                 columns[number - 1][field.rows[0] - 1] = value
@@ -96,6 +105,7 @@ def _sheet(grid: Grid, fields: list[Field]) -> NewSheet:
     for number in {int(field.columns[0]) for field in fields} if 0 < header_row <= top else ():
         sheet.put(header_row, number, columns[number - 1][header_row - 1], NUMBER_HEADER)
     full = {int(field.columns[0]) for field in fields if not field.across and len(field) == height - top}
+    full = {number for number in full if (None, number) in styles}
     sheet.end_with_columns(
         [
             (column[top:].astype(float) if number in full else column[top:], styles.get((None, number), PLAIN))

@@ -19,13 +19,17 @@ def read_label(line: Trendline, settings: TrendlineSettings) -> tuple[list[float
     if settings.edited_text is None:
         if not settings.shows_equation:
             return None, None
-        shown = labels.printed_values(line, settings.number_format)
-        return shown, _rounded(line, shown, settings, None)
+        printed = labels.printed_values(line, settings.number_format)
+        return printed, _rounded(line, printed, settings, None)
     label = parse_label(settings.edited_text, line.kind)
-    shown, strays = typed_coefficients(label, line.coefficients.tolist())
+    exact = line.coefficients.tolist()
+    shown = typed_coefficients(label, line.kind, exact)
+    if shown and label.terms and len(label.terms) < len(exact):
+        without_missing = [value if typed else 0.0 for value, typed in zip(exact, shown, strict=True)]
+        shown = shown if labels.curve_error(line, without_missing) <= labels.RETYPING_TOLERANCE else None
     stated = label.r_squared
     known = [value for value in (line.r_squared, line.r_squared_legacy) if math.isfinite(value)]
-    if strays or (stated and all(stated.reading_of(value) is None for value in known)):
+    if shown is None or (stated and all(stated.reading_of(value) is None for value in known)):
         message = (
             f"The label was edited, so Excel no longer updates it. It reads {quoted(label.text, 120)}, but the data "
             f"gives {line.label(settings.number_format).replace(chr(10), ', ')}. {_RESET}."

@@ -94,6 +94,8 @@ class Plotted:
     def _read_x(self) -> Column:
         values, axis = self.x_values, self.series.axis
         if values is None or axis.kind == "categories" or len(self.text_in_x) or np.isnan(self.x_numbers).all():
+            if values and values.hidden and not len(values.cells) and axis.kind != "categories":
+                self._may_differ(f"The x cells {printable(str(values.areas[0]))} are hidden, so x is 1, 2, 3, ...")
             return Column(np.arange(1.0, self.count + 1), "x")
         x, kinds = self.x_numbers, values.cells.kinds[values.places < self.count]
         if len(kinds) < self.count or kinds.any():

@@ -8,7 +8,7 @@ from trendlines.annotator.label_findings import read_label
 from trendlines.annotator.options import HIGHEST_CHART_ORDER
 from trendlines.annotator.plotted import Plotted
 from trendlines.annotator.retyped import ShownLabel, retyped_findings
-from trendlines.annotator.sources import Sources
+from trendlines.annotator.sources import NO_SAVED_VALUE, Sources
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.findings import Finding, note, warning
 from trendlines.core.number_format import format_number
@@ -113,7 +113,7 @@ class Review:
             chart_part=series.chart.part,
             x_ref=series.x and series.x.formula,
             y_ref=series.y and series.y.formula,
-            x_basis=one.plotted and one.plotted.basis,
+            x_basis=one.plotted.basis if one.plotted and not one.plotted.is_unknown else None,
             forward=settings.forward,
             backward=settings.backward,
             added=one.is_added,
@@ -144,6 +144,8 @@ def _no_fit(plotted: Plotted | None, error: TrendlinesError) -> Finding:
     if plotted and not plotted.is_unknown and not plotted.is_point.any():
         # Templates wait for their data so, and dashboards switch a series off with #N/A.
         return note("not-drawn", f"{plotted.y.name} has no point to plot, so there is no trendline yet.")
+    if plotted and plotted.is_unknown and NO_SAVED_VALUE in str(plotted.why_cached):
+        return note("not-drawn", str(error))  # Excel works out the points as it opens the file.
     return warning("not-drawn", str(error))
 
 

@@ -16,6 +16,7 @@ from trendlines.xlsx.references import Area, cell_name
 from trendlines.xlsx.styles import is_date_format
 from trendlines.xlsx.workbook import Workbook
 
+NO_SAVED_VALUE = "holds a formula with no saved value"
 _MOST_CELLS_IN_A_NAME = 64
 
 
@@ -103,7 +104,7 @@ class Sources:
         values = self._values[key]
         if (unknown := values.cells.kinds == UNCALCULATED).any():
             cell = values.locate(int(values.places[unknown.argmax()]))
-            cached = _cached(source, f"holds a formula with no saved value, in {cell}")
+            cached = _cached(source, f"{NO_SAVED_VALUE}, in {cell}")
             # A program that saves no results may fill the cache with zeros in their place.
             is_real = cached.cells.numbers[np.isin(cached.places, values.places[unknown])].any()
             return cached if is_real else cached._replace(cells=cached.cells[:0], places=cached.places[:0], size=0)

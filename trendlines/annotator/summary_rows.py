@@ -16,7 +16,7 @@ from trendlines.xlsx.references import Area
 
 _MOST_PROJECTED_VALUES = 400
 _MOST_STEPS_ON_A_SCATTER_CHART, _USUAL_STEPS = 60, 10
-_MOST_AREAS_WATCHED = 8  # More would not fit a formula.
+_MOST_AREAS_WATCHED = 6  # More would not fit a formula.
 
 
 def summary_rows(reviewed: Sequence[Reviewed], records: Sequence[dict[str, Any]], sources: Sources) -> list[SummaryRow]:

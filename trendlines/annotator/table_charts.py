@@ -51,6 +51,9 @@ def spelling_of(options: Options) -> Spelling:
 
 
 def date_format(serials: np.ndarray) -> str:
+    """Excel has no dates before 1900, and would show them as ########."""
+    if (serials < 0).any():
+        return "General"
     return "yyyy-mm-dd h:mm" if (np.nan_to_num(serials) % 1).any() else "yyyy-mm-dd"
 
 
@@ -80,6 +83,8 @@ def charted_table(workbook: Workbook, selection: Selection, sheet: str | None = 
         message = (
             f"A chart would misread some of these cells, so it plots their values on {quoted(variables[0].area.sheet)}."
         )
+        if any(field.kind == "date" and (v.values < 0).any() for field, v in zip(fields, variables, strict=True)):
+            message += " Excel has no dates before 1900, so dates are numbers there: days from the start of 1900."
         findings.append(note("copied-data", message))
     return ChartedTable(variables[0] if has_x else None, variables[has_x:], findings)
 

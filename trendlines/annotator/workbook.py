@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from trendlines.annotator.adding import Adder
-from trendlines.annotator.choosing import named_series, why_nothing_is_named
+from trendlines.annotator.choosing import CHOOSE_COLUMNS, named_series, why_nothing_is_named
 from trendlines.annotator.options import Options
 from trendlines.annotator.review import Review
 from trendlines.annotator.summary_rows import summary_rows
@@ -43,8 +43,10 @@ def process(source: Path | bytes, name: str, options: Options, *, write: bool) -
         return job.finish(name, data, write)
     if options.add == "none":
         return Outcome([], ["A CSV file has no charts. trendlines fit or annotate fits its columns."], None)
-    from trendlines.annotator.csv_workbook import workbook_from_csv
+    from trendlines.annotator.csv_workbook import DATA_SHEET, workbook_from_csv
 
+    if (options.chart, options.series) != (None, None) or (options.sheet or DATA_SHEET).lower() != DATA_SHEET.lower():
+        return Outcome([], [f"A CSV file has no sheets, charts or series. {CHOOSE_COLUMNS}."], None, matched=False)
     workbook, table = workbook_from_csv(data, name, options)
     job = _Job(workbook, options)
     job.chart_table(table)
@@ -94,6 +96,8 @@ class _Job:
             if yields_to_author and (len(drawn) < len(every) or options.names_curve):
                 remedy = "Name series with --sheet, --chart or --series, or use --add all"
                 self.passed_over.append(f"The workbook has trendlines already, so none was added. {remedy}.")
+            for group in chosen if yields_to_author else ():
+                self.adder.note_unused_options(group)
             for frame in self.frames if may_add and not options.names_place else ():
                 if frame.is_extended:
                     place = f"Chart {quoted(frame.name)} on {quoted(frame.sheet.name)}"
@@ -109,6 +113,7 @@ class _Job:
         self.charts = sorted(charts, key=lambda chart: order[chart.sheet])
         self.table_findings = dict.fromkeys(series, table.findings)
         self.review.sources.read_ahead(series)
+        self.adder.table_series.update(series)
         self._edit_series([[one] for one in series], may_add=True)
 
     def _edit_series(self, by_chart: list[list[Series]], may_add: bool) -> None:
@@ -136,9 +141,14 @@ class _Job:
             if chart.is_changed:
                 chart.xml.write()
         namesakes = list(filter(summary_mark.has_our_name, self.workbook.sheets))
-        written = summary.write_summary(self.workbook, self.own_sheet, rows)
+        written = summary.write_summary(self.workbook, self.own_sheet, rows, self._plots_own_sheet())
         if namesakes and written != self.own_sheet:
-            why = "has cells that formulas refer to" if self.own_sheet else "was made or edited by a person"
+            why = "has cells that formulas or charts refer to" if self.own_sheet else "was made or edited by a person"
             kept = quoted((self.own_sheet or namesakes[-1]).name)
             self.passed_over.append(f"The sheet {kept} {why}, so it stays. The summary is on {quoted(written.name)}.")
         return self.workbook.package.save()
+
+    def _plots_own_sheet(self) -> bool:
+        sources = (source for chart in self.charts for one in chart.series for source in (one.x, one.y))
+        areas = (area for source in sources for area in self.review.sources.areas(source) or ())
+        return self.own_sheet is not None and any(area.sheet == self.own_sheet.name for area in areas)

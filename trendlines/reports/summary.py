@@ -66,14 +66,17 @@ def add_empty_summary(workbook: Workbook) -> Sheet:
     return writing.add_sheet(workbook, writing.free_sheet_name(workbook, summary_mark.SHEET_NAME), NewSheet())
 
 
-def write_summary(workbook: Workbook, own_sheet: Sheet | None, rows: Sequence[SummaryRow]) -> Sheet:
-    """In place of our own sheet, or as a new last one."""
+def write_summary(workbook: Workbook, own_sheet: Sheet | None, rows: Sequence[SummaryRow], is_plotted: bool) -> Sheet:
+    """In place of our own sheet, or as a new last one. `is_plotted` says whether a chart plots our sheet's cells."""
     content = summary_sheet(rows)
-    if own_sheet is None or (_changes_meaning(workbook, own_sheet, content) and workbook.refers_to(own_sheet)):
+    moves = own_sheet and _changes_meaning(workbook, own_sheet, content)
+    if own_sheet is None or (moves and (is_plotted or workbook.refers_to(own_sheet))):
         return writing.add_sheet(workbook, writing.free_sheet_name(workbook, summary_mark.SHEET_NAME), content)
     writing.forget_calculation_order(workbook, own_sheet)
     writing.move_drawings_clear(workbook, own_sheet, max(content.cells) + 1, len(content.widths))
     writing.replace_sheet(workbook, own_sheet, content)
+    if not moves and workbook.package.is_changed(own_sheet.part) and workbook.refers_to(own_sheet):
+        writing.ask_for_calculation(workbook)
     return own_sheet
 
 

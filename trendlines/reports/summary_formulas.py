@@ -1,6 +1,6 @@
 """Native formulas for the summary sheet: the chart's fit from LINEST, and a test that its data is as it was.
 
-They use no function newer than Excel 2007, and 1 and 0 for TRUE and FALSE, which other programs respell.
+They use no function newer than Excel 2010, and 1 and 0 for TRUE and FALSE, which other programs respell.
 """
 
 import math
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trendlines.curves.trendline import Trendline
-from trendlines.xlsx.cells import BOOLEAN, NUMBER, Cells
+from trendlines.xlsx.cells import BOOLEAN, NOT_AVAILABLE, NUMBER, TEXT, UNCALCULATED, Cells
 from trendlines.xlsx.references import Area
 
 # LINEST drops columns that it finds collinear. This keeps it far from there, and keeps about ten digits.
@@ -18,6 +18,8 @@ _POINTS_SAMPLED = 500
 _SAFE_SIZE = 1e100
 _CHANGE_NOTICED = 1e-12
 _LEVEL = 1e-14
+_MARKS = {NUMBER: 0.3183099, BOOLEAN: 0.3183099, TEXT: 0.5772157, NOT_AVAILABLE: 0.6931472}
+_MARK_OF_KIND = np.array([_MARKS.get(kind, 0.0) for kind in range(UNCALCULATED + 1)])
 
 
 class Ranges(NamedTuple):
@@ -119,7 +121,8 @@ class LiveFit:
 def unchanged_test(area: Area, cells: Cells, with_hidden: bool, may_recalculate: bool) -> str:
     """Part of an array formula that is true while no cell of the area is changed, moved, filled, cleared or hidden.
 
-    Each place has its own irrational weight, so that changes do not cancel.
+    Each place has its own irrational weight, so that changes do not cancel. Each kind of cell adds its own mark,
+    so that 0, text, #N/A and a blank all differ.
     """
     where = str(area)
     offsets, terms = np.full(len(cells), 2.0), "2"
@@ -132,18 +135,26 @@ def unchanged_test(area: Area, cells: Cells, with_hidden: bool, may_recalculate:
     is_boolean = cells.kinds == BOOLEAN
     counts = f"ISNUMBER({where})+ISLOGICAL({where})" if is_boolean.any() else f"ISNUMBER({where})"
     counted = (cells.kinds == NUMBER) | is_boolean
-    weighted = (cells.numbers * np.sqrt(offsets))[counted]
-    noticed = _blur(cells.numbers[counted]) if may_recalculate else _CHANGE_NOTICED
-    total, slack = float(weighted.sum()), float((np.abs(weighted) * noticed).sum())
-    shown = (
-        len(cells)
-        if with_hidden or not len(cells.hidden_rows)
-        else int((~np.isin(cells.rows, cells.hidden_rows)).sum())
-    )
+    numbers = np.where(counted, cells.numbers, 0)
+    unit = 10.0 ** math.floor(math.log10(max(np.abs(numbers).max(initial=0) or 1, _SAFE_SIZE**-2)))
+    weights, marks = np.sqrt(offsets), _MARK_OF_KIND[cells.kinds] * unit
+    noticed = _blur(numbers) if may_recalculate else _CHANGE_NOTICED
+    slack = float(weights.dot(np.abs(numbers) * noticed + marks * _CHANGE_NOTICED / 10))
+    is_shown = None if with_hidden or not len(cells.hidden_rows) else ~np.isin(cells.rows, cells.hidden_rows)
+    shown = len(cells) if is_shown is None else int(is_shown.sum())
     filled = f"{'COUNTA(' if with_hidden else 'SUBTOTAL(103,'}{where})={shown}"
     if not math.isfinite(slack * _SAFE_SIZE):
         return filled
-    return f"{filled},ABS(SUM(IF({counts},{where}*SQRT({terms}),0))-{literal(total)})<={max(slack, 1e-300):.0E}"
+
+    def stays(formula: str, total: float) -> str:
+        return f",ABS({formula}-{literal(total)})<={max(slack, 1e-300):.0E}"
+
+    number, text, missing = (literal(_MARKS[kind] * unit) for kind in (NUMBER, TEXT, NOT_AVAILABLE))
+    marked = f"IF({counts},{where}+{number},ISTEXT({where})*{text}+ISNA({where})*{missing})"
+    test = filled + stays(f"SUM({marked}*SQRT({terms}))", float(weights.dot(numbers + marks)))
+    if is_shown is not None and shown < len(cells) and not is_boolean.any():  # A filter may show as many, but others.
+        test += stays(f"_xlfn.AGGREGATE(9,7,{where})", float(numbers[is_shown].sum()))
+    return test
 
 
 def _blur(numbers: np.ndarray) -> np.ndarray:

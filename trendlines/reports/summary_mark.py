@@ -1,29 +1,38 @@
 """How our own sheet is known again, and told from one that a person made or edited.
 
-Its last cell names the sheet's format and holds a digest of all the others. The digest covers only what survives a
-save by another program and a change to the data: text, 9 digits of constants, bold, fills, and formulas without their
-results or their references to other sheets. Format 1 is fixed for good, so that later versions can check it.
+Its last cell names the sheet's format and holds two digests of all the others. They cover only what survives a save by
+another program and a change to the data. The first has text, 9 digits of constants, looks, and formulas without their
+results or their references to other sheets. The second has which of those references are alike, since inserting a row
+moves them all alike and an edit does not. Format 1 is fixed for good, so that later versions can check it.
 """
 
 import math
 import re
 import zlib
 from collections.abc import Iterable
+from functools import lru_cache
 
 from trendlines.xlsx.new_sheet import Formula, NewSheet, RichText, Value
+from trendlines.xlsx.styles import Look
 from trendlines.xlsx.workbook import Sheet, Workbook
 
 SHEET_NAME = "Trendlines"
 FORMAT = 1
 
 _OUR_NAME = re.compile(rf"{SHEET_NAME}(?: \([0-9]+\))?", re.IGNORECASE)
-_MARK = re.compile(r".*\[trendlines sheet format ([0-9]+), ([0-9a-f]{8})\]", re.DOTALL)
-_OTHER_SHEETS = re.compile(r"(?:'(?:[^']|''){1,64}'|\b[\w.]{1,64}+)!(?:#REF!|[$A-Z0-9:]+)|#REF!")
+_MARK = re.compile(r"(.*)\[trendlines sheet format ([0-9]+), ([0-9a-f]{8}) ([0-9a-f]{8})\]", re.DOTALL)
+_ADVICE = "trendlines annotate rewrites this sheet, unless you have edited it. "
+_OTHER_SHEETS = re.compile(r"((?:'(?:[^']|''){1,64}'|\b[\w.]{1,64}+)!(?:#REF!|[$A-Z0-9:]+)|#REF!)")
 _LONG_NUMBER = re.compile(r"[0-9](?<![\w.$][0-9])(?=[0-9.E])[0-9.]*(?:E[-+]?[0-9]+)?")
 _UNPRINTABLE = re.compile(r"_x[0-9A-Fa-f]{4}_|[\x00-\x1f]")
 _HARMLESS_LINKS = ("drawing", "printerSettings")
+_ADDITIONS = re.compile(
+    rb"<(?:\w+:)?(?:(?:autoFilter|brk|conditionalFormatting|dataValidation|hyperlink|mergeCell|sheetProtection"
+    rb"|sparkline|tabColor)[\s/>]|(?:odd|even|first)(?:Header|Footer)>[^<]"
+    rb"""|(?:row|col)\s[^<>]*?(?:hidden|outlineLevel)=["'][1-9t])"""
+)
 
-_Entry = tuple[int, int, Value, tuple[bool, str | None]]
+_Entry = tuple[int, int, Value, Look]
 
 
 def has_our_name(sheet: Sheet) -> bool:
@@ -33,16 +42,11 @@ def has_our_name(sheet: Sheet) -> bool:
 def mark_for(sheet: NewSheet, row: int) -> str:
     """The text for the first cell of `row`, which is past all the sheet's other cells."""
     entries = (
-        (number, column, value, (style.bold, style.fill))
+        (number, column, value, style.look)
         for number, cells in sheet.cells.items()
         for column, (value, style) in cells.items()
     )
-    return _mark(_digest(entries, row))
-
-
-def _mark(digest: str) -> str:
-    advice = "trendlines annotate rewrites this sheet, unless you have edited it."
-    return f"{advice} [trendlines sheet format {FORMAT}, {digest}]"
+    return f"{_ADVICE}[trendlines sheet format {FORMAT}, {' '.join(_digests(entries, row))}]"
 
 
 def find_own_sheet(workbook: Workbook) -> Sheet | None:
@@ -58,32 +62,47 @@ def _is_intact(workbook: Workbook, sheet: Sheet) -> bool:
         return False
     last = int(cells.rows.argmax())
     mark, last_row = _MARK.fullmatch(str(cells.value(last))), int(cells.rows[last])
-    if not mark or mark[1] != str(FORMAT):
+    if not mark or mark.group(1, 2) != (_ADVICE, str(FORMAT)):
         return False
     rows, columns, styles = cells.rows.tolist(), cells.columns.tolist(), cells.styles.tolist()
     values: dict[tuple[int, int], Value] = dict(zip(zip(rows, columns, strict=True), cells.values(), strict=True))
-    looks = {style: workbook.styles.emphasis(style) for style in set(styles)}
+    looks = {style: workbook.styles.look(style) for style in set(styles)}
     formulas = {(formula.row, formula.column): Formula(formula.text, None) for formula in workbook.formulas(sheet)}
     entries = [
         (*place, formulas.get(place, value), looks[style])
         for (place, value), style in zip(values.items(), styles, strict=True)
     ]
     del entries[last]
-    return mark[0] == _mark(_digest(entries, last_row))
+    content, references = _digests(entries, last_row)
+    lost_its_data = any("#REF!" in formula.text for formula in formulas.values())
+    if content != mark[3] or (references != mark[4] and not lost_its_data):
+        return False
+    return not _ADDITIONS.search(workbook.package.read(sheet.part))
 
 
-def _digest(entries: Iterable[_Entry], mark_row: int) -> str:
+def _digests(entries: Iterable[_Entry], mark_row: int) -> tuple[str, str]:
     constants, formulas = [str(mark_row)], []
-    for row, column, value, (is_bold, fill) in sorted(entries):
-        place = f"{row} {column} {is_bold:d} {fill}"
+    for row, column, value, look in sorted(entries):
+        place = f"{row} {column} {_spelled(look)}"
         if isinstance(value, Formula):
             constants.append(place)
             formulas.append(value.text)
         elif text := _essence(value):
             constants.append(f"{place} {text}")
-    bare = _OTHER_SHEETS.sub("@", "\n".join(formulas)).replace(" ", "").upper()
-    content = "\n".join([*constants, _LONG_NUMBER.sub(_rounded_literal, bare)])
-    return f"{zlib.crc32(content.encode('utf-8', 'replace')):08x}"
+    pieces = _OTHER_SHEETS.split("\n".join(formulas))
+    bare = "@".join(pieces[::2]).replace(" ", "").upper().replace("_XLFN.", "")
+    firsts: dict[str, int] = {}
+    alike = [firsts.setdefault(reference, len(firsts)) for reference in pieces[1::2]]
+    return _checksum("\n".join([*constants, _LONG_NUMBER.sub(_rounded_literal, bare)])), _checksum(str(alike))
+
+
+def _checksum(text: str) -> str:
+    return f"{zlib.crc32(text.encode('utf-8', 'replace')):08x}"
+
+
+@lru_cache(maxsize=64)
+def _spelled(look: Look) -> str:
+    return " ".join(map(str, look)).replace("\\", "").lower()  # Programs differ over the escapes in a number format.
 
 
 def _essence(value: float | str | RichText | None) -> str:

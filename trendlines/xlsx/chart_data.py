@@ -23,6 +23,7 @@ _PLAIN_POINTS = {
     for prefix in (b"c:", b"")
 }
 _PLACEHOLDER = re.compile(rb"<\?points ([0-9]+)\?>")
+_ARRAY_ITEM = re.compile(r'"((?:[^"]|"")*)"|([^\s{},;"]+)')
 _NOTHING = np.empty(0, np.int32)
 
 
@@ -94,6 +95,9 @@ class DataSource:
             for point in (() if holder is None else holder.iterchildren("{*}pt"))
             if 0 <= (place := markup.whole_number(point.get("idx"), -1)) < LAST_ROW
         }
+        if not texts and self.formula and self.formula.startswith("{"):  # XlsxWriter caches no typed array.
+            items = _ARRAY_ITEM.findall(self.formula)
+            texts = {place: bare or text.replace('""', '"') for place, (text, bare) in enumerate(items)}
         places = sorted(place for place, text in texts.items() if text or self.is_text)
         typed = [self._typed(texts[place], place) for place in places]
         kinds, numbers = np.array([kind for kind, _ in typed], np.uint8), np.array([n for _, n in typed], float)

@@ -138,6 +138,11 @@ class Package:
     def _declarations(self) -> dict[str, Element]:
         return {_key(child.get("PartName", "")): child for child in self.tree(CONTENT_TYPES_PART)}
 
+    def content_type(self, part: str) -> str:
+        """Empty if it has only the default for its extension."""
+        declared = self._declarations.get(_key(part))
+        return "" if declared is None else declared.get("ContentType", "")
+
     def unused_name(self, pattern: str) -> str:
         """The first free name of the form "xl/charts/chart{}.xml"."""
         names = (pattern.format(number) for number in self._counters[pattern])
@@ -208,6 +213,10 @@ class Package:
     def _unpacked_whole(self, entry: zipfile.ZipInfo) -> bytes:
         self.held.spend(entry.file_size)
         return b"".join(self.pieces(entry.filename))
+
+    def is_changed(self, part: str) -> bool:
+        """Whether a part that was written differs from the original's."""
+        return self._differs(_key(part), self._written[_key(part)][1])
 
     def _differs(self, key: str, data: bytes | None) -> bool:
         entry = self._entries.get(key)

@@ -5,20 +5,21 @@ straight through. Anything else goes through lxml, which judges it and writes it
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from lxml import etree
 
 from trendlines.xlsx import limits, markup
 from trendlines.xlsx.markup import Element
 from trendlines.xlsx.package import Package
-from trendlines.xlsx.references import LAST_COLUMN, column_letters, column_number
+from trendlines.xlsx.references import LAST_COLUMN, LAST_ROW, column_letters, column_number
 
 _PLAIN_START = re.compile(
     rb"""(?:\xef\xbb\xbf)?(?:<\?xml\s+version=["']1\.0["'](?:\s+encoding=["'](?i:utf-8)["'])?"""
     rb"""(?:\s+standalone=["']\w+["'])?\s*\?>)?\s*<(?:worksheet|sst)\s([^<>]*)>"""
 )
 _PREFIXED_MAIN = re.compile(rb"""xmlns:[\w.-]{1,64}\s*=\s*["'][^"']{1,64}/spreadsheetml/(?:2006/)?main["']""")
+_ROW_OR_CELL = re.compile(rb"<(?:[\w.-]{1,64}+:)?(?:c|(r)ow)[\s>/]")
 _ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?[0-9]+")
 
 
@@ -57,8 +58,9 @@ def _checked(piece: bytes) -> bytes:
     return piece
 
 
-def rewritten(package: Package, part: str) -> Iterator[bytes]:
-    """The part's rows, column settings and shared strings, in plain XML."""
+def rewritten(package: Package, part: str, columns: Container[int] | None = None) -> Iterator[bytes]:
+    """The part's rows, column settings and shared strings, in plain XML. The rows keep these columns, or all."""
+    _count_first(package, part)
     parser = etree.XMLPullParser(("end",), tag=("{*}row", "{*}col", "{*}si"), resolve_entities=False, no_network=True)
     row = unfinished_nodes = unfinished_bytes = 0
     try:
@@ -73,7 +75,7 @@ def rewritten(package: Package, part: str) -> Iterator[bytes]:
                     continue
                 package.refuse_dtd(element, part)
                 if markup.local_name(element) == "row":
-                    row = _number_cells(element, row)
+                    row = _number_cells(element, row, columns)
                 items.append(_plain(element))
                 if (parent := element.getparent()) is not None:
                     del parent[: parent.index(element)]
@@ -87,7 +89,17 @@ def rewritten(package: Package, part: str) -> Iterator[bytes]:
         raise package.malformed(part, error) from None
 
 
-def _number_cells(row: Element, previous: int) -> int:
+def _count_first(package: Package, part: str) -> None:
+    """Rewriting is slow, so a sheet that is past a limit is refused before any of it."""
+    rows = limits.Budget(package.name, LAST_ROW, "rows in a sheet")
+    cells = limits.Budget(package.name, limits.CELLS, "cells to read")
+    for piece in package.pieces(part):
+        tags = _ROW_OR_CELL.findall(piece)
+        rows.spend(tags.count(b"r"))
+        cells.spend(tags.count(b""))
+
+
+def _number_cells(row: Element, previous: int, columns: Container[int] | None) -> int:
     """A row or cell with no address follows the one before it."""
     number = markup.whole_number(row.get("r"), previous + 1)
     row.set("r", str(number))
@@ -95,7 +107,7 @@ def _number_cells(row: Element, previous: int) -> int:
     for cell in list(row.iterchildren("{*}c")):
         address = _ADDRESS.fullmatch(cell.get("r", ""))
         column = column_number(address[1]) if address else min(column + 1, LAST_COLUMN + 1)
-        if len(cell):
+        if len(cell) and (columns is None or column in columns):
             cell.set("r", f"{column_letters(column)}{max(number, 0)}")
         else:
             row.remove(cell)

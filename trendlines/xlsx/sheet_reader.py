@@ -34,13 +34,16 @@ class Formula(NamedTuple):
     filled: str | None  # The range that shares it, such as "B2:B9".
 
 
-def scan(package: Package, part: str, read: Callable[[Iterable[bytes]], Result]) -> Result:
+def scan(
+    package: Package, part: str, read: Callable[[Iterable[bytes]], Result], columns: Collection[int] | None = None
+) -> Result:
+    """`read` is given the cells of at least these columns, or of all."""
     try:
         return read(plain_xml.as_saved(package, part, b"row", b"</sheetData>"))
     except plain_xml.NotPlainError:
         pass
     try:
-        return read(plain_xml.rewritten(package, part))
+        return read(plain_xml.rewritten(package, part, columns))
     except plain_xml.NotPlainError:
         raise package.damaged(f"a cell of {part} has a value or an address that Excel cannot hold") from None
 

@@ -38,8 +38,20 @@ _BUILT_IN_FORMATS = {
     **dict.fromkeys([18, 19, 20, 21, *range(32, 36), 45, 46, 47, 55, 56], "h:mm:ss"),
     22: "yyyy-mm-dd h:mm",
 }
+_OFF = ("0", "false", "none")
+_BLACK = "000000"
 _ENTRY_START = re.compile("<(?:font|fill|border|xf)[ />]")
 _LITERALS = re.compile(r'"[^"]*"|[\\_*].|\[[^\[\]]*\]')
+
+
+class Look(NamedTuple):
+    """What people change in a cell's style, and what programs keep as it is when they save."""
+
+    number_format: str
+    marks: str  # Such as "bi", for bold and italic.
+    size: str
+    colour: str | None
+    fill: str | None
 
 
 class Style(NamedTuple):
@@ -57,6 +69,10 @@ class Style(NamedTuple):
     wrap: bool = False
     indent: int = 0  # Needs `align`.
     quoted: bool = False  # Text that stays text when the cell is edited, though it starts with "=".
+
+    @property
+    def look(self) -> Look:
+        return Look(self.number_format, "b" * self.bold + "i" * self.italic, str(self.size), self.colour, self.fill)
 
 
 @lru_cache(maxsize=256)
@@ -85,18 +101,18 @@ class Styles:
         dates = [style for style in distinct if is_date_format(self.number_format(style))]
         return np.full(len(styles), bool(dates)) if is_uniform else np.isin(styles, dates)
 
-    def emphasis(self, style: int) -> tuple[bool, str | None]:
-        """Whether the style is bold, and its fill."""
-
+    def look(self, style: int) -> Look:
         def entry(section: str, index: int) -> Element:
             entries = self._entries(section)
             return entries[index] if 0 <= index < len(entries) else etree.Element("none")
 
         own = entry("cellXfs", style)
-        bold = entry("fonts", markup.whole_number(own.get("fontId"))).find("{*}b")
+        font = markup.children(entry("fonts", markup.whole_number(own.get("fontId"))))
         fill = entry("fills", markup.whole_number(own.get("fillId"))).find("*[@patternType='solid']/{*}fgColor")
-        colour = None if fill is None else fill.get("rgb", "themed")[-6:].upper()
-        return bold is not None and markup.is_true(bold.get("val", "1")), colour
+        marks = (name for name in ("b", "i", "u", "strike") if name in font and font[name].get("val") not in _OFF)
+        size = (markup.setting(font, "sz") or "").removesuffix(".0")
+        ink = _colour(font.get("color"))
+        return Look(self.number_format(style), "".join(marks), size, None if ink == _BLACK else ink, _colour(fill))
 
     def complete(self) -> None:
         """Add the default entries that a new or sparse style part lacks."""
@@ -207,6 +223,13 @@ class Styles:
 
     def _tag(self, name: str) -> str:
         return f"{{{self._namespaces.sheet}}}{name}"
+
+
+def _colour(element: Element | None) -> str | None:
+    if element is None or markup.is_true(element.get("auto")):
+        return None
+    is_text_colour = element.get("theme") == "1" and "tint" not in element.attrib
+    return _BLACK if is_text_colour else element.get("rgb", "themed")[-6:].upper()
 
 
 def _attributes(values: dict) -> str:

@@ -18,6 +18,7 @@ from trendlines.xlsx.strings import SharedStrings
 from trendlines.xlsx.styles import Styles
 
 _MOST_AREAS = 4096
+_SUFFIXES = {"sheet.macroenabled": ".xlsm", "template.macroenabled": ".xltm", "spreadsheetml.template": ".xltx"}
 
 
 class Sheet(NamedTuple):
@@ -112,6 +113,12 @@ class Workbook:
         return Styles(self.package, self.part, self.related("styles"), self.namespaces)
 
     @property
+    def suffix(self) -> str:
+        """The only ending under which Excel opens the file."""
+        declared = self.package.content_type(self.part).lower()
+        return next((suffix for words, suffix in _SUFFIXES.items() if words in declared), ".xlsx")
+
+    @property
     def is_signed(self) -> bool:
         return self.package.related("", "origin") is not None or "_xmlsignatures/origin.sigs" in self.package
 
@@ -122,7 +129,7 @@ class Workbook:
             if held is None or (columns is not None and held.issuperset(columns)):
                 return cells
             columns = None  # So that no sheet is read more than twice.
-        cells = sheet_reader.scan(self.package, sheet.part, lambda pieces: self._reader.read(pieces, columns))
+        cells = sheet_reader.scan(self.package, sheet.part, lambda pieces: self._reader.read(pieces, columns), columns)
         if not self._reader.saw_formulas:
             self._without_formulas.add(sheet.part)
         elif not self._reader.saw_results and self._asks_for_calculation:

@@ -13,6 +13,10 @@ from trendlines.xlsx.workbook import Sheet, Workbook
 
 _OFFICE_TYPE = "application/vnd.openxmlformats-officedocument.{}+xml"
 _LONGEST_SHEET_NAME = 31
+_FOLLOWS_CALCULATION = (
+    *("oleSize", "customWorkbookViews", "pivotCaches", "smartTagPr", "smartTagTypes"),
+    *("webPublishing", "fileRecoveryPr", "webPublishObjects", "extLst"),
+)
 _BLANK_PARTS = {
     CONTENT_TYPES_PART: (
         f'<Types xmlns="{markup.CONTENT_TYPES}"><Default Extension="xml" ContentType="application/xml"/>'
@@ -98,6 +102,16 @@ def forget_calculation_order(workbook: Workbook, sheet: Sheet) -> None:
     marker = re.compile(rb"""\si\s*=\s*["']%d["']""" % markup.whole_number(entry.get("sheetId")))
     if marker.search(package.read(part)):
         package.remove(workbook.part, part)
+
+
+def ask_for_calculation(workbook: Workbook) -> None:
+    """Excel trusts the saved results of formulas unless it is told to calculate as it opens the file."""
+    root = workbook.package.edit(workbook.part)
+    settings = root.find(workbook.tag("calcPr"))
+    if settings is None:
+        settings = root.makeelement(workbook.tag("calcPr"))
+        markup.insert_before(root, settings, _FOLLOWS_CALCULATION)
+    settings.set("fullCalcOnLoad", "1")
 
 
 def add_charts(workbook: Workbook, sheet: Sheet, charts: Sequence[NewChart]) -> None:
