@@ -11,7 +11,7 @@ from trendlines.core.dates import DateSystem
 from trendlines.core.text import quoted
 from trendlines.core.values import DATE, TEXT, Cells
 from trendlines.regression.formula import Formula
-from trendlines.regression.source import Source
+from trendlines.regression.source import COUNTER_NAME, Source
 from trendlines_addin.errors import CellError, error_in
 from trendlines_addin.ranges import Range, is_blank, is_label, is_plain, numbers, without_errors
 
@@ -74,7 +74,9 @@ class SheetTable(NamedTuple):
                 named, first = _TIME_HEADER.search(header.lower()), header == self.headers[0]
                 if (named and (in_order or unused)) or (first and in_order and unused):
                     return header
-        return Source(self.read((), None, None)).likely_time(candidates, read_text=False)
+        plain = (header for header, cells in zip(self.headers, self.lines, strict=True) if is_plain(cells))
+        counters = list(filter(COUNTER_NAME.fullmatch, plain)) if formula.uses_time else []
+        return Source(self.read(counters, None, None)).likely_time(candidates, read_text=formula.uses_time)
 
     def _column(self, header: str, system: DateSystem | None) -> Any:
         """Doubles; or the cells themselves where they are categories or spell their dates, for the engine to read."""

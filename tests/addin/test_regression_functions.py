@@ -138,3 +138,8 @@ def test_a_failure_is_an_error_and_explain_says_why(data, formula, error, reason
 
 def test_a_missing_future_predictor_is_named():
     assert "needs Offer" in f.trendline_regress_forecast(SERIALS, FORMULA, 2, explain=True)
+
+
+def test_a_column_that_counts_periods_is_the_time():
+    data = [["Week", "y"], *([float(week), 2.0 * week + 3] for week in (1, 2, 3, 6, 7))]
+    assert f.trendline_regress_forecast(data, "y ~ trend()", 1)[1][:2] == pytest.approx([8, 19])

@@ -175,3 +175,18 @@ def test_generated_text_gives_values_or_a_clear_error():
         assert not np.isinf(found).any()
         read += 1
     assert read > FUZZ_RUNS / 20
+
+
+@pytest.mark.parametrize("spelling", ["{0.month}/{0.day}/{0.year}", "{0:%d/%m/%Y}", "{0:%m/%d/%y}"])
+@pytest.mark.parametrize("step", [1, 3])
+def test_a_run_of_months_past_a_year_tells_its_order(spelling, step):
+    days = [datetime.date(2022 + month // 12, month % 12 + 1, 1) for month in range(0, 13, step)]
+    assert values([spelling.format(day) for day in days]).tolist() == values(days).tolist()
+    with pytest.raises(TrendlinesError, match="--date-order"):
+        values([spelling.format(day) for day in days[:-1]])
+
+
+def test_fiscal_years_are_years():
+    years = values([datetime.date(year, 1, 1) for year in (1999, 2010, 2011, 2012)]).tolist()
+    assert values(["1999/00", "2010/11", "2011/12", "2012/13"]).tolist() == years
+    assert values(["2011-12"]).tolist() == values([datetime.date(2011, 12, 1)]).tolist()

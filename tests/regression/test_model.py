@@ -275,3 +275,10 @@ def test_a_predictor_that_counts_evenly_is_suggested_as_the_time():
     with pytest.raises(TrendlinesError, match="If it is the time, name it as time"):
         regress("y ~ Year", data).forecast(1)
     assert regress("y ~ Year", data, time="Year").forecast(1).estimate == pytest.approx([7])
+
+
+def test_a_column_that_counts_periods_is_the_time_so_gaps_keep_their_place():
+    model = regress("y ~ trend()", {"Week": [1, 2, 3, 6, 7], "y": [5, 7, 9, 15, 17]})
+    assert (model.time, model.estimates.tolist()) == ("Week", pytest.approx([3, 2]))
+    for other in ([11, 12, 1, 2, 3], [1, 2, 3, 50, 90]):
+        assert regress("y ~ trend()", {"Month": other, "y": [5, 7, 9, 15, 17]}).time is None

@@ -156,3 +156,17 @@ def test_a_formula_that_was_never_calculated_is_named():
 def test_a_total_that_was_never_calculated_is_left_out():
     [y] = from_book(book_with([*ROWS, ["Total", "=SUM(B2:B5)"]])).ys
     assert y.column().values.tolist() == [1, 4, 9, 16]
+
+
+def test_codes_with_leading_zeros_are_a_y_only_when_named():
+    text = "x,Postcode,y\n1,01123,2\n2,10115,4\n3,04109,7\n"
+    chosen = from_csv(text)
+    assert ([y.name for y in chosen.ys], [found.code for found in chosen.findings]) == (["y"], ["skipped-column"])
+    assert from_csv(text, ys=["Postcode"]).ys[0].column().values.tolist() == [1123, 10115, 4109]
+
+
+@pytest.mark.parametrize("label", [None, "Total"])
+def test_a_total_with_no_saved_value_is_left_out(label):
+    chosen = from_book(book_with([*ROWS, [label, "=SUM(B2:B5)"]]))
+    assert chosen.ys[0].column().values.tolist() == [1, 4, 9, 16]
+    assert "Row 6" in chosen.findings[0].message

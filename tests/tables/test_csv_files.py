@@ -247,3 +247,22 @@ def test_generated_files_give_series_or_a_clear_error():
         except TrendlinesError:
             pass
     assert fitted > FUZZ_RUNS / 20
+
+
+@pytest.mark.parametrize(
+    ("body", "count"),
+    [
+        ("0,0\n10,0.1\n20,0.21\n30,0.29\n40,0.4\n100,1.0\n", 6),
+        ("1,1\n1,1\n2,2\n4,4\n8,8\n", 5),
+        ("1,7\n2,8\n3,8\n4,9\n10,32\n", 4),
+        ("1,2\n2,4\n3,6\n4,8\n5,10\n15,30\n", 5),
+    ],
+)
+def test_a_last_standard_that_adds_up_by_chance_is_no_total(body, count):
+    assert len(chosen("x,y\n" + body).x) == count
+
+
+def test_lines_that_are_each_in_one_pair_of_quotes_are_split():
+    found = chosen('"x,y"\r\n"1,3"\r\n"2,5"\r\n')
+    assert (numbers(found.x), numbers(found.ys[0])) == ([1, 2], [3, 5])
+    assert numbers(chosen('"Mass, kg"\n"1,3"\n"2,5"\n').ys[0]) == [1.3, 2.5]

@@ -77,6 +77,8 @@ class DateShape(NamedTuple):
                 found[name] = (found[name] - _FIRST_TWO_DIGIT_YEAR) % 100 + _FIRST_TWO_DIGIT_YEAR
             if name == "fraction":
                 found[name] *= 10 ** (6 - width)
+        if list(found) == ["y", "m"] and _are_fiscal_years(found["y"], found["m"]):
+            del found["m"]
         days, valid = _week_days(found) if "week" in found else _calendar_days(found, self.month)
         hour, minute, second, fraction = (found.get(name, 0) for name in ("hour", "minute", "second", "fraction"))
         valid &= (found["y"] >= 1000) & (hour <= (12 if self.half else 24)) & (minute < 60) & (second <= 60)
@@ -104,6 +106,14 @@ def date_shape(shape: str) -> DateShape | None:
     return DateShape(fields, month, found.get("half", "").lower(), orders, found.get("mark") == ".")
 
 
+def is_run_of_months(dates: np.ndarray) -> bool:
+    """On one day of evenly spaced months, for over a year. Read the other way, 1/1 to 12/1 are days of each January."""
+    days = np.unique(dates.astype("datetime64[D]"))
+    months = days.astype("datetime64[M]")
+    steps, days_in = np.diff(months).astype(int), (days - months).astype(int)
+    return bool(len(days) > 4 and np.ptp(steps) == np.ptp(days_in) == 0 and 0 < steps[0] < 12 <= steps.sum())
+
+
 def month_number(word: str) -> int | None:
     """1 for "January", "Jan" or "janv."."""
     return _months().get(word.strip().removesuffix(".").lower())
@@ -120,6 +130,11 @@ def _months() -> dict[str, int]:
 @cache
 def _patterns() -> list[re.Pattern[str]]:
     return [re.compile(rf"\s*{spelling}\s*", re.IGNORECASE) for spelling in _SPELLINGS]
+
+
+def _are_fiscal_years(years: np.ndarray, ends: np.ndarray) -> bool:
+    """Such as 2019/20. On its own, 2011-12 is a December."""
+    return bool(((years + 1) % 100 == ends).all() and (np.ptp(years) or ends[0] > 12))
 
 
 def _calendar_days(found: dict[str, np.ndarray], named_month: int) -> tuple[np.ndarray, np.ndarray]:

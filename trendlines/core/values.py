@@ -19,7 +19,7 @@ from trendlines.core.columns import Column, is_missing, to_numbers
 from trendlines.core.dates import DateSystem, date_text, from_serials, to_serials
 from trendlines.core.errors import TrendlinesError, choose_from
 from trendlines.core.text import quoted
-from trendlines.core.typed_dates import COMPACT_DATE, DATE_ORDERS, DateOrder, DateShape
+from trendlines.core.typed_dates import COMPACT_DATE, DATE_ORDERS, DateOrder, DateShape, is_run_of_months
 from trendlines.core.typed_forms import BLANK, DATE, GAP, MEASURE, NUMBER, TEXT, Form, form_of, kind_of, shapes_of
 from trendlines.core.typed_numbers import NumberShape
 
@@ -275,6 +275,8 @@ class Cells:
             rivals = [order for order in rivals if order != "ymd"]
         if failures[best]:
             return best
+        if rivals and len(runs := [order for order in (best, *rivals) if is_run_of_months(readings[order])]) == 1:
+            return runs[0]
         for rival in rivals:
             for place in np.flatnonzero(readings[best] != readings[rival])[:1]:
                 first, second = (readings[order][place].astype("datetime64[D]") for order in (best, rival))

@@ -20,6 +20,7 @@ _TAIL = re.compile(r":? \([^()]*\)$")
 YEAR_AND_PART = "year and period"
 _PART_NAME = re.compile(r"\s*(month|quarter|qtr)\s*", re.I)
 _YEAR_NAME = re.compile(r"\s*(year|yr|fy)\s*", re.I)
+COUNTER_NAME = re.compile(r"\s*(time|t|period|day|week|month|quarter)\s*", re.I)
 
 
 class Variable(NamedTuple):
@@ -212,10 +213,19 @@ class Source:
         )
 
     def likely_time(self, among: list[str], *, read_text: bool) -> str | None:
-        """The first column of dates, or else one called Year."""
-        return self.first_dates(among, read_text=read_text) or next(
-            (name for name in among if _YEAR_NAME.fullmatch(name)), None
-        )
+        """The first column of dates, or else one called Year, or else one such as Week that counts the periods."""
+        years = filter(_YEAR_NAME.fullmatch, among)
+        counters = (name for name in among if read_text and COUNTER_NAME.fullmatch(name) and self._counts(name))
+        return self.first_dates(among, read_text=read_text) or next(years, None) or next(counters, None)
+
+    def _counts(self, name: str) -> bool:
+        """Whether whole numbers rise in even steps, but for some gaps."""
+        if not self.holds_numbers(name):
+            return False
+        steps = np.diff(self.variable(name).column.values)
+        if not (len(steps) and ((steps >= 1) & (steps < 2**31)).all() and (steps == np.round(steps)).all()):
+            return False
+        return bool(steps.sum() < 2 * len(steps) * np.gcd.reduce(steps.astype(np.int64)))
 
     def first_dates(self, among: Sequence[str], *, read_text: bool) -> str | None:
         return next((name for name in among if self._holds_dates(name, read_text)), None)

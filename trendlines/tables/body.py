@@ -18,6 +18,7 @@ _SUMMARY = re.compile(rf"(?:.*\W)?(?:{_TOTAL}|{_AVERAGE})(?:\W.*)?|all|overall|y
 _SUBTOTAL = re.compile(rf"\b(?:{_TOTAL})\b", re.IGNORECASE)
 _ANY_STATISTIC = re.compile(rf"{_SUMMARY.pattern}|(?:{_STATISTIC})\W*|.*:", re.IGNORECASE)
 _LONGEST_FOOTER = 50
+_LONGEST_STEP = 2.5
 _MOST_ODD_ROWS = 20_000
 
 
@@ -125,16 +126,28 @@ class _Rows:
             if (apart or follows_total) and _ANY_STATISTIC.fullmatch(label):
                 return True
         # A total without a label. One column alone may double by chance, as in 1, 1, 2, 4.
-        unnamed = block.kinds[0, row] == BLANK and (block.kinds[0, recent] != BLANK).all()
-        is_likely = unnamed or apart or block.values[:, row].sum() > 1
-        return bool(is_likely) and self.adds_up(above, row, 3 if unnamed else 4)
+        unnamed = bool(block.kinds[0, row] == BLANK and (block.kinds[0, recent] != BLANK).all())
+        is_likely = unnamed or apart or (block.values[:, row].sum() > 1 and not self.continues(above[-1], row))
+        return bool(is_likely) and self.adds_up(above, row, unnamed)
 
-    def adds_up(self, above: np.ndarray, row: int, fewest: int) -> bool:
+    def continues(self, before: int, row: int) -> bool:
+        """Whether values of few digits all grow by one modest factor: 10, 20, 30, 40 and 100 add up by chance."""
+        columns = np.flatnonzero(self.block.values[:, row] & self.value_columns).tolist()
+        pairs = [self.numbers(column, np.array([row, before])) for column in columns]
+        if not pairs or any(float(f"{last:.4g}") != last for last, _ in pairs):
+            return False
+        with np.errstate(all="ignore"):
+            growth = np.array([last / previous for last, previous in pairs])
+        return bool(growth[0] <= _LONGEST_STEP and np.allclose(growth, growth[0], 0.1, 0))
+
+    def adds_up(self, above: np.ndarray, row: int, unnamed: bool) -> bool:
         """Whether every value of a row is the sum of those above it."""
         block = self.block
         columns = np.flatnonzero(block.values[:, row] & self.value_columns)
-        if len(above) < fewest or not len(columns) or (block.kinds[columns, row] == DATE).any():
+        if len(above) < (3 if unnamed else 4) or not len(columns) or (block.kinds[columns, row] == DATE).any():
             return False
+        if unnamed and all(self.is_uncalculated(column, row, above[-1]) for column in columns.tolist()):
+            return True
         # The last rows alone usually show that it is no sum, which saves reading a long column twice.
         for rows in (above[-_LONGEST_FOOTER:], above):
             for column in columns.tolist():
@@ -144,6 +157,12 @@ class _Rows:
                 if not (abs(share - 1) < 1e-9 if len(rows) == len(above) else share < 1 + 1e-9):
                     return False
         return True
+
+    def is_uncalculated(self, column: int, row: int, before: int) -> bool:
+        """Whether a formula with no saved value stands under a saved one, as a script's total does."""
+        grid = self.block.grid
+        unknown = np.isin(grid.rows[[row, before]], grid.uncalculated.get(self.block.columns[column], []))
+        return bool(unknown[0] and not unknown[1])
 
     def numbers(self, column: int, rows: np.ndarray) -> np.ndarray:
         """All NaN if any cell is unreadable, which is for whoever chooses the column to report."""

@@ -143,7 +143,12 @@ def _select(
         if x_field.kind != "date" and (dates := next((field for field in values if field.kind == "date"), None)):
             message = f"x is {quoted(x_field.name)}, which comes first. To fit on dates, give --x {quoted(dates.name)}."
             findings = [*findings, note("chosen-x", message)]
-    y_fields = y_fields or [field for field in values if field.kind == "number"]
+    if not y_fields:
+        numbers = [field for field in values if field.kind == "number"]
+        y_fields = [field for field in numbers if not _holds_codes(field)] or numbers
+        for field in (field for field in numbers if field not in y_fields):
+            message = f"{quoted(field.name)} is not fitted, as its leading zeros mark codes."
+            findings = [*findings, note("skipped-column", message)]
     if not y_fields:
         raise NoClearTable(file, "has no column of numbers to fit", _ASK)
     if x_field is None:
@@ -170,6 +175,13 @@ def _doubtful_text(field: Field) -> Finding | None:
     if field.kind != "text" or 3 * _value_count(field) < len(field):
         return None
     return note("skipped-column", f"{quoted(field.name)} is not fitted, as it holds mostly text or mixed units.")
+
+
+def _holds_codes(field: Field) -> bool:
+    """Such as postcodes, where 01123 keeps its zero. Shorter ones are more often a month or a day of the year."""
+    digits = list(filter(None, field.cells.take(slice(200)).labels()))
+    padded = any(text[0] == "0" and len(text) > 3 for text in digits)
+    return padded and all(map(str.isdigit, digits))
 
 
 def _is_row_number(field: Field) -> bool:

@@ -19,13 +19,14 @@ _DELIMITERS = "\t;|,"
 _SAMPLE_CHARACTERS, _SAMPLE_ROWS = 65_536, 300
 _ROWS_AT_A_TIME = 512  # Few enough that rows die young, and the garbage collector never walks them twice.
 _EXCEL_SEPARATOR = re.compile(r'"?sep=(.)"?[ \t]*\r?(?:\n|(?<=\r))', re.IGNORECASE)
+_WRAPPED_HEADER = re.compile(r'"[^",\r\n]+,[^\W\d][^"\r\n]*"[\r\n]')
 _ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 cp1250 cp1251 cp932 cp949 gb18030".split()  # noqa: SIM905
 _ENOUGH_WORDS = 0.02  # Below this confidence the detector has seen only signs, such as £ and °.
 
 
 def csv_grid(data: bytes, name: str, *, encoding: str | None = None, spelling: Spelling = UNSTATED) -> Grid:
     """A cell past the end of its line is None, and an empty one is ""."""
-    text = _decode(data, name, encoding)
+    text = _unwrapped(_decode(data, name, encoding))
     stated = _EXCEL_SEPARATOR.match(text)
     if stated and stated[1] not in '"\r':
         text, delimiter = text[stated.end() :], stated[1]
@@ -65,6 +66,17 @@ def _decode(data: bytes, name: str, encoding: str | None) -> str:
     except (UnicodeError, LookupError):
         cause = f"is not text in the encoding {quoted(encoding)}"
         raise TrendlinesError(name, cause, "Save it as CSV UTF-8, or name its encoding with --encoding") from None
+
+
+def _unwrapped(text: str) -> str:
+    """A line that Excel has held in one cell is saved in quotes, where "1,3" would read as 1.3."""
+    if not _WRAPPED_HEADER.match(text):
+        return text
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    commas = lines[0].count(",")
+    if all(line[0] == line[-1] == '"' and line.count('"') == 2 and line.count(",") == commas for line in lines):
+        return text.replace('"', "")
+    return text
 
 
 def _reader(text: str, delimiter: str, *, strict: bool) -> Iterator[list[str]]:
