@@ -27,7 +27,7 @@ def files(rows):
     """The name of each case, its header and lines, our options, and what pandas has to be told."""
     x = np.arange(rows) + 1.0
     y = (3 * x + RANDOM.normal(5000, 100, rows)).round(4).tolist()
-    moments = (np.datetime64("2020-01-01T00:00") + np.arange(rows) * 30).astype(str).tolist()
+    moments = (np.datetime64("2020-01-01T00:00") + np.arange(rows) * np.timedelta64(30, "m")).astype(str).tolist()
     groups = RANDOM.integers(rows // 100, size=rows).tolist()
     german = str.maketrans(",.", ".,")
     yield "plain numbers", "x,y", map("{},{}".format, x.tolist(), y), [], ""

@@ -45,7 +45,7 @@ def fit_with_summary(rows, predictors):
 
 
 def panel(groups, months):
-    dates = np.arange("2015-01", months + np.datetime64("2015-01"), dtype="M8[M]").astype("M8[D]")
+    dates = (np.datetime64("2015-01") + np.arange(months).astype("m8[M]")).astype("M8[D]")
     return table(groups * months, 2) | {"shop": np.repeat(np.arange(groups), months), "month": np.tile(dates, groups)}
 
 
@@ -112,7 +112,7 @@ def against_statsmodels():
 
 def features(scale, folder):
     days = 3650 * scale
-    data = table(days, 8) | {"day": np.datetime64("1950-01-01") + np.arange(days)}
+    data = table(days, 8) | {"day": np.datetime64("1950-01-01") + np.arange(days).astype("m8[D]")}
     seasonal, lagged = "log(y) ~ trend() + season() + fourier(K=4, period='year')", "y ~ lag(y, 1:7)"
     model, wide, shops = regress(seasonal, data), regress(formula(8), data), panel(100 * scale, 60)
     pd.DataFrame(data).to_csv(folder / "days.csv", index=False)

@@ -50,7 +50,7 @@ def test_algal_bloom_matches_the_article(case_id, kind, order, names):
 @pytest.mark.parametrize("n", [7, 30, 100])
 def test_order_6_on_date_serials_has_13_digits(n):
     y = np.random.default_rng(n).normal(100, 10, n)
-    line = tl.fit(np.datetime64("2023-03-15") + np.arange(n), y, "poly", order=6)
+    line = tl.fit(np.datetime64("2023-03-15") + np.arange(n).astype("m8[D]"), y, "poly", order=6)
     assert_allclose(line.coefficients, np.array(exact_polynomial(45000 + np.arange(n), y, 6), float), rtol=1e-13)
 
 
@@ -100,3 +100,13 @@ def test_typed_data_agrees_with_exact_arithmetic(pairs, order):
     assert_allclose(
         polynomial(x, y, order).coefficients, np.array(exact_polynomial(x, y, order), float), rtol=1e-13, atol=1e-25
     )
+
+
+@pytest.mark.parametrize("x", [[1, 2, 3], [3, 7, 19, 23], [45292, 45301, 45333, 45400]])
+def test_a_coefficient_that_is_truly_0_is_0(x):
+    assert tl.fit(x, [3 * v * v + 7 * v for v in x], "poly").coefficients.tolist() == [3, 7, 0]
+
+
+def test_x_that_are_nearly_the_same_keep_their_digits():
+    x = np.array([1, 1 + 2.0**-40, 1 + 2.0**-39, 1 + 2.0**-38, 5])
+    assert tl.fit(x, 2 * x + 1, "poly", order=3).coefficients.tolist() == [0, 0, 2, 1]

@@ -77,7 +77,7 @@ def test_named_curves_need_no_start_in_any_units(name, function, truth):
 
 def test_an_exponential_on_dates_counts_from_the_first():
     curve = tl.fit_curve(
-        np.datetime64("2023-03-15") + np.arange(20), 3 * np.exp(-0.2 * np.arange(20)) + 1, "exp_offset"
+        np.datetime64("2023-03-15") + np.arange(20).astype("m8[D]"), 3 * np.exp(-0.2 * np.arange(20)) + 1, "exp_offset"
     )
     assert curve.equation() == "y = 3*exp(-0.2*(x - 45000)) + 1"
 

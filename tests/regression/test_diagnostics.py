@@ -4,7 +4,7 @@ import pytest
 from trendlines.regression.api import regress
 
 T = np.arange(120)
-MONTHS = np.datetime64("2010-01") + T
+MONTHS = np.datetime64("2010-01") + T.astype("m8[M]")
 
 
 def warnings(model):

@@ -12,7 +12,7 @@ from trendlines.regression.api import regress
 
 NOISE = np.random.default_rng(0).normal(size=(3, 40))
 DATA = {
-    "Month": np.datetime64("2020-01") + np.arange(40),
+    "Month": np.datetime64("2020-01") + np.arange(40).astype("m8[M]"),
     "Sales": 50 + NOISE[0],
     "Unit price": 5 + NOISE[1],
     "x": np.where(np.arange(40) == 7, np.nan, NOISE[2]),

@@ -20,7 +20,7 @@ def test_a_plot_has_points_curve_band_label_and_residuals(tmp_path):
 
 
 def test_every_result_can_be_drawn(tmp_path):
-    days = np.datetime64("2024-01-01") + np.arange(12)
+    days = np.datetime64("2024-01-01") + np.arange(12).astype("m8[D]")
     results = [tl.fit(days, Y, "exp"), tl.fit(days, Y, "moving_average"), tl.fit_curve(X, Y, "power"), tl.compare(X, Y)]
     assert [len(result.plot(tmp_path / "fit.svg").axes) for result in results] == [1, 1, 1, 6]
 

@@ -19,7 +19,8 @@ def to_serials(moments: Any, system: DateSystem = 1900) -> np.ndarray:
     """Serials of anything that numpy reads as datetime64. NaT and None become NaN."""
     moments = np.asarray(moments, dtype="datetime64")
     if moments.dtype == "datetime64[D]":  # Whole days are the usual case, and need no change of unit.
-        days = np.where(np.isnat(moments), np.nan, moments.view(np.int64)) + (_UNIX_EPOCH - _DAY_ZERO[system]) / _DAY
+        days = np.asarray(moments.view(np.int64) + (_UNIX_EPOCH - _DAY_ZERO[system]) / _DAY)
+        days[np.isnat(moments)] = np.nan
     else:
         days = (moments.astype("datetime64[us]", copy=False) - _DAY_ZERO[system]) / _DAY
     if system == 1900 and (early := days < _FIRST_OF_MARCH_1900).any():

@@ -11,6 +11,7 @@ from operator import mul, or_
 
 import numpy as np
 
+_ZERO = Decimal("1e-24")  # Of y's last bit. A term that never reaches it is the solver's rounding of a true 0.
 _MOST_BITS = 200  # From the largest value's first bit to the smallest's last. It bounds the work.
 
 
@@ -30,12 +31,17 @@ def exact_powers(x: np.ndarray, y: np.ndarray, degree: int, intercept: float | N
         if exponent < 2 * degree:
             power = list(map(mul, power, xs))
     free = range(0 if intercept is None else 1, degree + 1)
-    # Each power can cancel twice the digits that x has.
-    digits = 40 + math.ceil(0.61 * degree * max(map(abs, xs)).bit_length())
-    with localcontext(Context(prec=digits)):
+    # Each power can cancel twice the digits that it takes to tell the two closest x apart.
+    gaps = np.diff(np.sort(np.concatenate((x, [0.0]))))
+    cancelled = 2 * degree * math.log10(2 * gaps.sum() / gaps[gaps > 0].min())
+    widest, tallest = max(map(abs, xs)), max(map(abs, ys))
+    with localcontext(Context(prec=30 + math.ceil(math.log10(tallest + 1) + cancelled))):
         sums = list(map(Decimal, x_sums))
         solved = _solve_symmetric([[*(sums[i + j] for j in free), Decimal(y_sums[i])] for i in free])
-        powers = [float(value * Decimal(2) ** (i * x_shift - y_shift)) for i, value in zip(free, solved, strict=True)]
+        powers = [
+            float(value * Decimal(2) ** (i * x_shift - y_shift)) if abs(value) * widest**i > _ZERO else 0.0
+            for i, value in zip(free, solved, strict=True)
+        ]
     return powers if intercept is None else [intercept, *powers]
 
 

@@ -38,6 +38,13 @@ class Solution(NamedTuple):
 
     def sensitivities(self) -> np.ndarray:
         """The standard error of each rising power's coefficient, in units of the residual standard deviation."""
+        if (
+            len(self.nested) == len(self.norms) == 2
+        ):  # For a line, numpy's overheads would be a tenth of a record's time.
+            cosine, (of_ones, of_u) = float(self.cosines[0][1]), self.norms
+            spread = of_u * math.sqrt(1 - cosine * cosine)
+            mean = self.nodes[0] + cosine * of_u / of_ones
+            return np.array([math.hypot(1 / of_ones, mean / spread), 1 / spread])
         rows = self._scaled(np.array(polynomial.to_powers(self.nodes, list(np.eye(len(self.nested))))).T)
         largest = np.abs(rows).max(axis=0)
         return largest * np.sqrt(self._variances(rows / np.where(largest > 0, largest, 1)))

@@ -1,6 +1,7 @@
 """The same regression for many groups at once."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from trendlines.regression.solver import TRUSTED_INFLATION, TRUSTED_UNEXPLAINED
 from trendlines.regression.statistics import cross_validation, squared_steps
 
 _CHUNK_CELLS = 50_000
+_UNKNOWN = np.array([np.nan]), np.array([np.nan])
 
 
 class Batch(NamedTuple):
@@ -44,14 +46,20 @@ class _Stack:
         # Far from 0, the rounding of a mean would show in the centred values.
         trusted = (variances > 0) & (variances * squares < TRUSTED_INFLATION) & (squares > 1e-12 * self.means**2)
         self.reliable = trusted.all(axis=1)
-        self.weights = self.inverse @ self.centred
-        self.leverage = np.einsum("gij,gij->gj", self.weights, self.centred) + intercept / self.n
         if intercept:
             at_zero = 1 / self.n + np.einsum("gi,gij,gj->g", self.means, self.inverse, self.means)
             variances = np.column_stack([at_zero, variances])
         self.spreads = np.sqrt(variances)
 
-    def fit(self, y: np.ndarray) -> Batch:
+    @cached_property
+    def weights(self) -> np.ndarray:
+        return self.inverse @ self.centred
+
+    @cached_property
+    def leverage(self) -> np.ndarray:
+        return np.einsum("gij,gij->gj", self.weights, self.centred) + self.intercept / self.n
+
+    def fit(self, y: np.ndarray, thorough: bool) -> Batch:
         mean = y @ np.full(self.n, self.intercept / self.n)
         residuals = y - mean[:, None]
         sst = np.vecdot(residuals, residuals)
@@ -59,24 +67,29 @@ class _Stack:
             slopes = residuals @ self.weights[0].T
             residuals -= np.dot(slopes, self.centred[0])
         else:
-            slopes = np.vecdot(self.weights, residuals[:, None])
+            slopes = np.vecdot(self.inverse, np.vecdot(self.centred, residuals[:, None])[:, None])
             residuals -= np.einsum("gi,gij->gj", slopes, self.centred)
         sse = np.vecdot(residuals, residuals)
         estimates = np.column_stack([mean - np.vecdot(slopes, self.means), slopes]) if self.intercept else slopes
         reliable = self.reliable & (sse > TRUSTED_UNEXPLAINED * sst) & (sst > 1e-12 * mean**2) & (sst < 1e280)
-        cv = cross_validation(residuals, self.leverage)
-        return Batch(reliable, estimates, self.spreads, sse, sst, cv, squared_steps(residuals))
+        cv, steps = (cross_validation(residuals, self.leverage), squared_steps(residuals)) if thorough else _UNKNOWN
+        return Batch(reliable, estimates, self.spreads, sse, sst, cv, steps)
 
 
-def fit_batch(columns: list[np.ndarray], y: np.ndarray, sizes: np.ndarray, intercept: bool, *, shared: bool) -> Batch:
-    """Groups follow each other in `y`. With `shared`, `columns` are one group's, and the same for all."""
+def fit_batch(
+    columns: list[np.ndarray], y: np.ndarray, sizes: np.ndarray, intercept: bool, *, shared: bool, thorough: bool
+) -> Batch:
+    """Groups follow each other in `y`. With `shared`, `columns` are one group's, and the same for all.
+
+    `cv` and `steps` take a fifth of the time, so they are NaN unless `thorough`.
+    """
     width = len(columns) + intercept
     batch = Batch.empty(len(sizes), width)
     one = _Stack(columns, intercept, (1, int(sizes[0]))) if shared else None
     for groups, rows, size in _chunks(sizes, width, 1 if shared else width):
         values = y[rows].reshape(-1, size)
         stack = one or _Stack([column[rows].reshape(-1, size) for column in columns], intercept, values.shape)
-        for whole, part in zip(batch, stack.fit(values), strict=True):
+        for whole, part in zip(batch, stack.fit(values, thorough), strict=True):
             whole[groups] = part
     return batch
 

@@ -9,7 +9,7 @@ from trendlines.core.errors import choose_from
 from trendlines.core.expressions import Node
 from trendlines.core.text import printable
 from trendlines.regression.calls import arguments, function, label, whole_number
-from trendlines.regression.clock import DAY_NAMES, Clock, weekday
+from trendlines.regression.clock import DAY_NAMES, Clock, later, weekday
 
 # A feast's day, as the holidays package names it in a calendar that has it from 1901 to 2100, and its default window.
 _FEASTS = {"easter": (None, 2, 0), "ramadan": ("Eid al-Fitr", 30, -1), "chinese_new_year": ("Chinese New Year", 0, 6)}
@@ -28,7 +28,7 @@ def calendar_columns(call: Node, clock: Clock, periods: np.ndarray) -> list[tupl
     first, end = clock.days(periods)
     if name == "weekdays":
         return [(f"weekdays[{day}]", np.busday_count(first, end, weekmask=day).astype(float)) for day in DAY_NAMES]
-    years = int(_part("year", first.min())), int(_part("year", end.max() - 1))
+    years = int(_part("year", first.min())), int(_part("year", later(end.max(), -1, "D")))
     if name == "trading_days":
         closed: Any = _public_holidays(given, years) if given else []
         return [(label(call), np.busday_count(first, end, holidays=closed).astype(float))]
@@ -40,7 +40,7 @@ def calendar_columns(call: Node, clock: Clock, periods: np.ndarray) -> list[tupl
         days = _public_holidays(given, years)
     else:
         days = _first_days(call, holiday, years) if holiday else _easter_sundays(np.arange(years[0] - 1, years[1] + 2))
-    covered = np.unique(days[:, None] + window)
+    covered = np.unique(later(days[:, None], window, "D"))
     counts = np.searchsorted(covered, end) - np.searchsorted(covered, first)
     # A window that straddles two months is split between them in proportion.
     return [(label(call), counts / (1 if clock.within_a_day else len(window)))]
@@ -61,8 +61,8 @@ def _easter_sundays(years: np.ndarray) -> np.ndarray:
     golden, century = years % 19, years // 100
     moon = (century - century // 4 - (8 * century + 13) // 25 + 19 * golden + 15) % 30
     moon = moon - ((moon == 29) | ((moon == 28) & (golden > 10)))
-    full_moon = ((years - 1970) * 12 + 2).astype("M8[M]").astype("M8[D]") + 20 + moon
-    return np.asarray(full_moon + 7 - (weekday(full_moon) + 1) % 7)
+    full_moon = later(((years - 1970) * 12 + 2).astype("M8[M]"), 20 + moon, "D")
+    return later(full_moon, 7 - (weekday(full_moon) + 1) % 7, "D")
 
 
 def _first_days(call: Node, holiday: str, years: tuple[int, int]) -> np.ndarray:

@@ -90,7 +90,7 @@ class Clock:
     def days(self, periods: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each period's first day and the day after its last. Part of a day counts as that day."""
         first = self.starts(periods).astype("M8[D]")
-        return first, first + 1 if self.within_a_day else self.starts(periods + 1).astype("M8[D]")
+        return first, later(first, 1, "D") if self.within_a_day else self.starts(periods + 1).astype("M8[D]")
 
     @property
     def within_a_day(self) -> bool:
@@ -100,10 +100,11 @@ class Clock:
         """The dates that the column would give these periods."""
         starts = self.starts(periods)
         if self.unit not in _MONTHS_IN:
-            return starts + self.time_in
-        months = starts.astype("M8[M]") + self.months_in
-        days = np.minimum(months.astype("M8[D]") + self.time_in // DAY, (months + 1).astype("M8[D]") - 1)
-        return np.asarray(days.astype("M8[ms]") + self.time_in % DAY)
+            return later(starts, self.time_in, "ms")
+        months = _count(starts, "M") + self.months_in
+        first, following = (_count(month.astype("M8[M]"), "D") for month in (months, months + 1))
+        days = np.minimum(first + self.time_in // DAY, following - 1)
+        return np.asarray((days * DAY + self.time_in % DAY).astype("M8[ms]"))
 
     def values(self, periods: np.ndarray) -> np.ndarray:
         """The inverse of `periods`."""
@@ -177,6 +178,11 @@ class Clock:
         return [str(season + 1) for season in seasons.tolist()]
 
 
+def later(moments: Any, counts: Any, unit: str) -> np.ndarray:
+    """numpy deprecates adding a plain integer to a date."""
+    return np.asarray(moments + np.asarray(counts).astype(f"m8[{unit}]"))
+
+
 def weekday(moments: np.ndarray) -> np.ndarray:
     """0 for Monday."""
     return (_count(moments, "D") - _FIRST_MONDAY) % 7
@@ -196,9 +202,9 @@ def find_clock(column: Column, times: np.ndarray, *, named: bool = False) -> Clo
     ticks = clock.periods_of(moments).astype(np.int64) if clock.unit != "millisecond" else _settled_ticks(moments)
     step = int(np.gcd.reduce(np.diff(ticks))) or 1
     clock = replace(clock, step=step, phase=int(ticks[0]) % step)
-    first = np.datetime64(_FIRST_MONDAY, "D") if clock.unit not in _MONTHS_IN else np.datetime64(0, "D")
+    first: Any = np.datetime64(_FIRST_MONDAY, "D") if clock.unit not in _MONTHS_IN else np.datetime64(0, "D")
     if clock.unit == "week":
-        first = moments[0].astype("M8[Y]").astype("M8[D]") + 3  # 4 January is always in week 1.
+        first = later(moments[0].astype("M8[Y]"), 3, "D")  # 4 January is always in week 1.
     first_season = math.ceil(clock.periods_of(np.array([first], dtype="M8[ms]"))[0])
     return replace(clock, first_season=first_season, named=named and clock.unit in (*_MONTHS_IN, "week"))
 
@@ -212,7 +218,7 @@ def _date_clock(moments: np.ndarray, coding: Coding) -> Clock:
     time_of_day = int(_count(moments[-1:], "ms")[0] % DAY)
     shortest = int(gaps.min(initial=366))
     if np.diff(months := _count(moments, "M")).all():
-        day, month_ends = _time_into_month(moments) // DAY, _count(moments + DAY, "M") > months
+        day, month_ends = _time_into_month(moments) // DAY, _count(later(moments, 1, "D"), "M") > months
         on_one_day, step = ((day == day.max()) | month_ends).all(), np.gcd.reduce(np.diff(months))
         # Such as each month's last working day, or a reading on any day of nearly every month
         loosely = (np.ptp(day) < 10 and shortest >= 20) or (len(days) >= 6 and np.ptp(months) < 1.2 * step * len(days))
@@ -272,7 +278,7 @@ def _moments(values: np.ndarray, coding: Coding) -> np.ndarray:
     digits = np.clip(values, 0, 1e8).astype(np.int64)
     digits = {"year": digits * 10_000 + 101, "yyyymm": digits * 100 + 1}.get(coding, digits)
     months = (digits // 10_000 - 1970) * 12 + digits // 100 % 100 - 1
-    return np.asarray((months.astype("M8[M]").astype("M8[D]") + (digits % 100 - 1)).astype("M8[ms]"))
+    return later(months.astype("M8[M]"), digits % 100 - 1, "D").astype("M8[ms]")
 
 
 def _count(moments: np.ndarray, unit: str) -> np.ndarray:

@@ -44,7 +44,7 @@ class Models(Summarised):
     def __init__(self, spec: Formula, frame: Frame, by: tuple[str, ...], keys: tuple[Any, ...]) -> None:
         bounds = np.searchsorted(frame.series, np.arange(len(keys) + 1))  # type: ignore[arg-type]
         vars(self).update(spec=spec, _frame=frame, _bounds=bounds, by=by, keys=keys)
-        names, n, batch = _fit_together(spec, frame, bounds)
+        names, n, batch = _fit_together(spec, frame, bounds, thorough=False)
         ranks, errors, singles = np.full(len(keys), len(names)), {}, {}
         for place in np.flatnonzero(~batch.reliable).tolist():
             try:
@@ -98,9 +98,11 @@ class Models(Summarised):
     def statistics(self) -> Table:
         """A row for each group."""
         columns: dict[str, np.ndarray] = {"n": self.n}
+        first, again = self._batch, _fit_together(self.spec, self._frame, self._bounds, thorough=True)[2]
+        cv, steps = np.where(first.reliable, (again.cv, again.steps), (first.cv, first.steps))
         for rank in np.unique(self._ranks).tolist():
             alike = self._ranks == rank
-            sums = (values[alike] for values in self._batch[3:])
+            sums = (values[alike] for values in (first.sse, first.sst, cv, steps))
             for name, values in statistics.measures(self.n[alike], rank, self.spec.intercept, *sums).items():
                 columns.setdefault(name, np.empty(len(self)))[alike] = values
         return Table({**self._key_columns(columns), **columns})
@@ -211,7 +213,9 @@ class GroupForecasts(Table):
         return plot_fits({key_name(key): (part.model, part) for key, part in self._parts.items()}, path, panels=True)
 
 
-def _fit_together(spec: Formula, frame: Frame, bounds: np.ndarray) -> tuple[tuple[str, ...], np.ndarray, Batch]:
+def _fit_together(
+    spec: Formula, frame: Frame, bounds: np.ndarray, *, thorough: bool
+) -> tuple[tuple[str, ...], np.ndarray, Batch]:
     """The terms, each group's count of complete rows, and the fits."""
     sizes, first = np.diff(bounds), ("intercept",) * spec.intercept
     try:
@@ -224,11 +228,14 @@ def _fit_together(spec: Formula, frame: Frame, bounds: np.ndarray) -> tuple[tupl
                 alike, y = bool(np.isnan(y[:, ~design.usable]).all()), y[:, design.usable]
             if alike and y.size and not np.isnan(y.sum()):
                 sizes = np.full(len(sizes), y.shape[1])
-                batch = fit_batch(design.complete_rows()[0], y.ravel(), sizes, spec.intercept, shared=True)
+                batch = fit_batch(
+                    design.complete_rows()[0], y.ravel(), sizes, spec.intercept, shared=True, thorough=thorough
+                )
                 return (*first, *design.names), sizes, batch
         design = build_design(spec, frame)
     except TrendlinesError:  # It may be the fault of one group, which the single fits will name.
         return (), np.zeros_like(sizes), Batch.empty(len(sizes), 0)
     if design.usable is not None:
         sizes = np.diff(np.concatenate([[0], np.cumsum(design.usable)])[bounds])
-    return (*first, *design.names), sizes, fit_batch(*design.complete_rows(), sizes, spec.intercept, shared=False)
+    batch = fit_batch(*design.complete_rows(), sizes, spec.intercept, shared=False, thorough=thorough)
+    return (*first, *design.names), sizes, batch
