@@ -1,4 +1,5 @@
 import datetime
+import gc
 
 import numpy as np
 import pytest
@@ -19,6 +20,7 @@ from support.ooxml import (
 )
 from trendlines.annotator.options import Options
 from trendlines.core.errors import TrendlinesError
+from trendlines.xlsx.package import Package
 
 DATES = [("x", "y"), *((datetime.date(2024, 1, day), y) for day, y in ROWS[1:])]
 
@@ -194,3 +196,15 @@ def test_options_that_an_existing_line_does_not_take_are_reported(place, wish, n
     [message] = annotate(workbook(chart(series(lines=trendline()))), **place, **wish).passed_over
     assert named in message
     assert annotate(annotate(workbook(chart()), **wish).output, **place, **wish).passed_over == []
+
+
+def test_a_file_leaves_nothing_in_memory_for_the_collector():
+    data = workbook(chart(series(), series(y="Data!$C$2:$C$7", lines=trendline("exp"))))
+    annotate(data, add="all")
+    gc.collect()
+    gc.disable()
+    try:
+        annotate(data, add="all")
+        assert not any(isinstance(thing, Package) for thing in gc.get_objects(0))
+    finally:
+        gc.enable()

@@ -107,7 +107,7 @@ def test_any_text_comes_back_as_it_was_written(text):
 def test_a_new_number_format_takes_no_id_that_a_conditional_format_has():
     taken = '<dxfs count="1"><dxf><numFmt numFmtId="170" formatCode="0.0"/></dxf></dxfs><tableStyles'
     book = open_workbook(patched(workbook(), "xl/styles.xml", "<tableStyles", taken))
-    index = book.styles.index(Style("yyyy"))
+    index = book.styles.indices([Style("yyyy")])[Style("yyyy")]
     assert b'numFmtId="171" formatCode="yyyy"' in parts(book.package.save())["xl/styles.xml"]
     assert open_workbook(book.package.save()).styles.number_format(index) == "yyyy"
 

@@ -78,7 +78,6 @@ class Adder:
     def _line_for(self, series: Series) -> Any:
         plotted = self._review.plotted(series)
         is_auto = self._options.add == "auto"
-        y = plotted.y.values[plotted.is_point]
         is_over_dates = plotted.basis == "dates" or (plotted.x_values is not None and plotted.x_values.are_dates)
         if plotted.is_unknown:
             return self._skip(series, f"{plotted.why_cached}, and the chart holds no copy. Save it from Excel first")
@@ -88,8 +87,8 @@ class Adder:
             line = plotted.fit(self._spec)
         except TrendlinesError as error:
             return self._skip(series, str(error).removesuffix("."))
-        if is_auto and len(y) < FEWEST_POINTS_FOR_AUTO:
-            return self._skip(series, f"it has only {counted(len(y), 'point')}. {_WITH_ALL}")
+        if is_auto and (count := int(np.count_nonzero(plotted.is_point))) < FEWEST_POINTS_FOR_AUTO:
+            return self._skip(series, f"it has only {counted(count, 'point')}. {_WITH_ALL}")
         if is_auto and plotted.is_constant:
             return self._skip(series, f"it is constant. {_WITH_ALL}")
         curve = (line.kind, line.spec.order if line.order else None, line.period, line.intercept)
@@ -125,14 +124,13 @@ def _label_offsets(lines: Sequence[Any]) -> list[tuple[float, float]]:
     if len(lines) < 2 or not all(line.terms for line in lines):
         return [(-_LABEL_INSET, -_LABEL_LIFT)] * len(lines)
     low, high = min(line.points.y.min() for line in lines), max(line.points.y.max() for line in lines)
-    with np.errstate(all="ignore"):
-        ends = np.array([line.evaluate(np.array(line.x_range[1:]))[0] for line in lines])
-        depths = np.clip(np.nan_to_num((high - ends) / (high - low)), 0, 1) * _PLOT_HEIGHT
+    shares = (float((high - line.fitted_at_points[line.points.x.argmax()]) / (high - low)) for line in lines)
+    depths = [min(share, 1) * _PLOT_HEIGHT if share > 0 else 0.0 for share in shares]
     spacing = min(_LABEL_HEIGHT, _PLOT_HEIGHT / (len(lines) - 1))
     offsets, floor = [(0.0, 0.0)] * len(lines), -np.inf
-    for rank, index in enumerate(np.argsort(depths, kind="stable").tolist()):
+    for rank, index in enumerate(sorted(range(len(lines)), key=depths.__getitem__)):
         room_below = _PLOT_HEIGHT - spacing * (len(lines) - 1 - rank)
         depth = max(min(depths[index], room_below), floor)
-        offsets[index] = (-_LABEL_INSET * (1 + rank % 8), float(depth - depths[index]) - _LABEL_LIFT)
+        offsets[index] = (-_LABEL_INSET * (1 + rank % 8), depth - depths[index] - _LABEL_LIFT)
         floor = depth + spacing
     return offsets

@@ -55,7 +55,7 @@ def plan(paths: Iterable[str | os.PathLike[str]], destination: Destination) -> l
                 shown(item.path), "is a link to a file outside its folder", "Name that file to change it"
             )
         elif output and not replaces_itself:
-            error = _clash(item.path, output, found, writers)
+            error = _clash(item.path, identity, output, found, writers)
         output = output and output.absolute()
         jobs.append(Job(str(item.path), item.path.absolute(), output, destination.overwrite or replaces_itself, error))
     return jobs
@@ -116,9 +116,11 @@ def _output(item: _Found, destination: Destination) -> Path | None:
     return path if path.suffix.lower() in WRITTEN_SUFFIXES or not path.name else path.with_suffix(".xlsx")
 
 
-def _clash(source: Path, output: Path, inputs: dict[str, _Found], writers: dict[str, Path]) -> TrendlinesError | None:
+def _clash(
+    source: Path, source_identity: str, output: Path, inputs: dict[str, _Found], writers: dict[str, Path]
+) -> TrendlinesError | None:
     identity = _identity(output)
-    if identity == _identity(source):
+    if identity == source_identity:
         remedy = "Write somewhere else, or give --in-place (in Python, in_place=True)"
         return TrendlinesError(shown(source), "would be replaced by its own output", remedy)
     if identity in inputs:

@@ -3,24 +3,31 @@
 import math
 
 from trendlines.annotator.label_text import parse_label, typed_coefficients
+from trendlines.annotator.retyped import ShownLabel
 from trendlines.core.findings import Finding, warning
 from trendlines.core.text import quoted
 from trendlines.curves import labels
 from trendlines.curves.trendline import Trendline
+from trendlines.xlsx.references import Area
 from trendlines.xlsx.trendline_xml import TrendlineSettings
 
 _RESET = "Select the label and choose Reset Label Text"
 
 
-def read_label(line: Trendline, settings: TrendlineSettings) -> tuple[list[float] | None, Finding | None]:
+def read_label(
+    line: Trendline, settings: TrendlineSettings, data: list[Area]
+) -> tuple[ShownLabel | None, Finding | None]:
     """The coefficients as someone would retype them, if the chart shows them, and what is wrong with the label."""
-    if not settings.shows_equation and not settings.shows_r_squared:
+
+    def judged(shown: list[float], edited: str | None) -> tuple[ShownLabel, Finding | None]:
+        miss = labels.curve_error(line, shown)
+        fault = _rounded(line, miss, settings, edited) if miss > labels.RETYPING_TOLERANCE else None
+        return ShownLabel(line, shown, miss, data), fault
+
+    if settings.edited_text is None and settings.shows_equation:
+        return judged(labels.printed_values(line, settings.number_format), None)
+    if settings.edited_text is None or not (settings.shows_equation or settings.shows_r_squared):
         return None, None
-    if settings.edited_text is None:
-        if not settings.shows_equation:
-            return None, None
-        printed = labels.printed_values(line, settings.number_format)
-        return printed, _rounded(line, printed, settings, None)
     label = parse_label(settings.edited_text, line.kind)
     exact = line.coefficients.tolist()
     shown = typed_coefficients(label, line.kind, exact)
@@ -35,13 +42,10 @@ def read_label(line: Trendline, settings: TrendlineSettings) -> tuple[list[float
             f"gives {line.label(settings.number_format).replace(chr(10), ', ')}. {_RESET}."
         )
         return None, warning("stale-label", message)
-    return (shown, _rounded(line, shown, settings, label.text)) if label.coefficients else (None, None)
+    return judged(shown, label.text) if label.coefficients else (None, None)
 
 
-def _rounded(line: Trendline, shown: list[float], settings: TrendlineSettings, edited: str | None) -> Finding | None:
-    miss = labels.curve_error(line, shown)
-    if miss <= labels.RETYPING_TOLERANCE:
-        return None
+def _rounded(line: Trendline, miss: float, settings: TrendlineSettings, edited: str | None) -> Finding:
     number_format = labels.safe_number_format(line)
     if number_format is None:
         remedy = "No number format has enough digits: use the worksheet formula, or count x from its first value"

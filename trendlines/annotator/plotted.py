@@ -1,6 +1,6 @@
 """The points that a chart plots for a series, and so the ones that Excel fits. docs/excel-match.md has the rules."""
 
-from functools import cached_property
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from trendlines.core.columns import Column
 from trendlines.core.dates import DateSystem, from_serials, to_serials
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.findings import Finding, note
+from trendlines.core.results import lazy
 from trendlines.core.text import counted, printable, quoted
 from trendlines.curves.fit import fit
 from trendlines.curves.kinds import Spec
@@ -20,6 +21,7 @@ from trendlines.xlsx.references import LAST_ROW, Area
 NUMPY_UNITS = {"months": "M", "years": "Y"}
 LAST_DATE = 2_958_465
 _NOISE = 1e-14
+_NONE = np.empty(0, int)
 
 
 class Plotted:
@@ -36,7 +38,11 @@ class Plotted:
         sources.points.spend(self.count)
         self.basis = "index"
         self.is_as_in_cells = True  # Whether formulas over the ranges would see these very numbers.
-        self.y = Column(self._read_y(), printable(series.y.formula or "The series")[:200], cell=self._locate_y)
+        kinds = self.y_values.cells.kinds
+        # Indices among y's cells. Errors other than #N/A count as text.
+        self.text_in_y = _NONE if self.y_values.are_numbers else np.flatnonzero((kinds == TEXT) | (kinds == ERROR))
+        locate = partial(_locate_y, self.y_values, self.text_in_y)
+        self.y = Column(self._read_y(), printable(series.y.formula or "The series")[:200], cell=locate)
         self.x = self._read_x()
         self._note_sources()
 
@@ -47,13 +53,9 @@ class Plotted:
             return y.size
         return max(y.end, min(self.x_values.end if self.x_values else 0, y.size))
 
-    def _locate_y(self, place: int) -> str:
-        is_text = self.y.values[place] == 0 and place in self.y_values.places[self.text_in_y]
-        return self.y_values.locate(place) + ", being no number," * bool(is_text)
-
     def _read_y(self) -> np.ndarray:
         values, kinds = self.y_values, self.y_values.cells.kinds
-        if len(kinds) == self.count and not kinds.any():
+        if len(kinds) == self.count and values.are_numbers:
             return values.cells.numbers.astype(float, copy=False)
         self.is_as_in_cells = False
         y = values.spread(self.count, (kinds == NUMBER) | (kinds == BOOLEAN))
@@ -70,48 +72,49 @@ class Plotted:
         y[values.places[self.text_in_y]] = 0
         return y
 
-    @cached_property
-    def text_in_y(self) -> np.ndarray:
-        """Indices among y's cells. Errors other than #N/A count as text."""
-        kinds = self.y_values.cells.kinds
-        return np.flatnonzero((kinds == TEXT) | (kinds == ERROR))
-
-    @cached_property
+    @lazy
     def text_in_x(self) -> np.ndarray:
         values = self.x_values
-        if values is None:
-            return np.empty(0, int)
+        if values is None or values.are_numbers:
+            return _NONE
         return np.flatnonzero((values.cells.kinds == TEXT) & (values.places < self.count))
 
-    @cached_property
+    @lazy
     def x_numbers(self) -> np.ndarray:
         """The numbers in x's cells, whether or not the chart uses them."""
         values = self.x_values
         if values is None:
             return np.full(self.count, np.nan)
+        if self._x_is_plain:
+            return values.cells.numbers
         return values.spread(self.count, (values.cells.kinds == NUMBER) | (values.cells.kinds == BOOLEAN))
+
+    @lazy
+    def _x_is_plain(self) -> bool:
+        """Whether each place has a number, and there are no more."""
+        values = self.x_values
+        return values is not None and values.are_numbers and 0 < len(values.places) == values.end == self.count
 
     def _read_x(self) -> Column:
         values, axis = self.x_values, self.series.axis
-        if values is None or axis.kind == "categories" or len(self.text_in_x) or np.isnan(self.x_numbers).all():
+        is_index = axis.kind == "categories" or len(self.text_in_x)
+        if values is None or is_index or (not self._x_is_plain and np.isnan(self.x_numbers).all()):
             if values and values.hidden and not len(values.cells) and axis.kind != "categories":
                 self._may_differ(f"The x cells {printable(str(values.areas[0]))} are hidden, so x is 1, 2, 3, ...")
             return Column(np.arange(1.0, self.count + 1), "x")
-        x, kinds = self.x_numbers, values.cells.kinds[values.places < self.count]
-        if len(kinds) < self.count or kinds.any():
-            self.is_as_in_cells = False
-        if ((kinds == BOOLEAN) | (kinds == ERROR)).any():
-            self._may_differ("Among the x values, TRUE and FALSE count as 1 and 0, and an error drops its point")
+        if not self._x_is_plain:
+            kinds = values.cells.kinds[values.places < self.count]
+            if len(kinds) < self.count or kinds.any():
+                self.is_as_in_cells = False
+            if ((kinds == BOOLEAN) | (kinds == ERROR)).any():
+                self._may_differ("Among the x values, TRUE and FALSE count as 1 and 0, and an error drops its point")
         if self.y_values.end > values.size:
             extra = counted(self.y_values.end - values.size, "point")
             self._may_differ(f"The y range is longer than the x range, so the fit leaves out its last {extra}")
         self.basis = "dates" if axis.kind == "dates" or values.are_dates else "values"
         name = printable((self.series.x and self.series.x.formula) or "x")[:200]
-
-        def locate(place: int) -> str:
-            return values.locate(place) if place < values.size else self.y_values.locate(place)
-
-        x = self._on_date_axis(x) if axis.kind == "dates" else x
+        x = self._on_date_axis(self.x_numbers) if axis.kind == "dates" else self.x_numbers
+        locate = partial(_locate_x, values, self.y_values)
         return Column(x, name, self.date_system if self.basis == "dates" else None, locate)
 
     def _on_date_axis(self, x: np.ndarray) -> np.ndarray:
@@ -154,15 +157,15 @@ class Plotted:
             bool(self.y_values.why_cached) and not len(self.y_values.cells)
         )
 
-    @cached_property
+    @lazy
     def is_point(self) -> np.ndarray:
         return ~(np.isnan(self.x.values) | np.isnan(self.y.values))
 
-    @cached_property
+    @lazy
     def is_constant(self) -> bool:
         """But for rounding noise. There must be a point."""
         y = self.y.values[self.is_point]
-        low, high = float(y.min()), float(y.max())
+        low, high = y.item(y.argmin()), y.item(y.argmax())
         return high - low <= _NOISE * max(-low, high)
 
     def ranges(self) -> tuple[Area | None, Area] | None:
@@ -185,3 +188,11 @@ class Plotted:
             cause = f"has {counted(self.count, 'point')}, but a period of {spec.period} needs {spec.period + 1}"
             raise TrendlinesError(self.y.name, cause, "Shorten the period")
         return fit(x or self.x, y or self.y, spec.kind, order=spec.order, period=spec.period, intercept=spec.intercept)
+
+
+def _locate_x(x: Values, y: Values, place: int) -> str:
+    return (x if place < x.size else y).locate(place)
+
+
+def _locate_y(y: Values, texts: np.ndarray, place: int) -> str:
+    return y.locate(place) + ", being no number," * (place in y.places[texts])

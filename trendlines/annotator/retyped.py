@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from trendlines.core.findings import Finding, warning
 from trendlines.core.text import printable
-from trendlines.curves.labels import RETYPING_TOLERANCE, curve_error
+from trendlines.curves.labels import RETYPING_TOLERANCE
 from trendlines.curves.trendline import Trendline
 from trendlines.xlsx.references import Area, cell_name
 from trendlines.xlsx.sheet_reader import Formula
@@ -24,6 +24,7 @@ _TOKEN = re.compile(
 class ShownLabel(NamedTuple):
     line: Trendline
     shown: list[float]
+    miss: float  # Of the curve, when retyped, as a share of y's range.
     data: Sequence[Area]  # A formula there makes the points, and so is no copy of their label.
 
 
@@ -50,7 +51,7 @@ def retyped_findings(workbook: Workbook, sheets: Sequence[Sheet], labels: Sequen
 def _rounded_places(label: ShownLabel) -> list[int]:
     """Places of the coefficients whose rounding could matter, alone or as part of the equation."""
     errors = [_error(label, place) for place in range(len(label.shown))]
-    if max(errors) > 0 and curve_error(label.line, label.shown) > RETYPING_TOLERANCE:
+    if label.miss > RETYPING_TOLERANCE:
         return [place for place, error in enumerate(errors) if error > 0]
     return [place for place, error in enumerate(errors) if error > RETYPING_TOLERANCE]
 
@@ -83,9 +84,8 @@ def _is_telling(size: float) -> bool:
 def _findings(
     label: ShownLabel, places: list[int], uses: dict[float, list[_Use]], telling_rows: set[tuple[str, int]]
 ) -> Iterator[Finding]:
-    line, shown = label.line, label.shown
+    line, shown, miss, _ = label
     everything = {abs(value) for value in shown} - {0.0, 1.0}
-    miss = curve_error(line, shown) if places else 0.0
     cells: dict[str, None] = {}
     held: dict[int, None] = {}
     is_whole = False

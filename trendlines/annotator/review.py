@@ -13,6 +13,7 @@ from trendlines.core.errors import TrendlinesError
 from trendlines.core.findings import Finding, note, warning
 from trendlines.core.number_format import format_number
 from trendlines.core.text import quoted
+from trendlines.curves.checks import trendline_findings
 from trendlines.curves.kinds import KINDS, Spec, parse_spec, whole_number
 from trendlines.reports.records import trendline_record
 from trendlines.xlsx.charts import Chart, Series
@@ -59,7 +60,7 @@ class Review:
             try:
                 self._lines[key] = _fit(series, plotted, settings)
             except TrendlinesError as error:
-                self._lines[key] = error
+                self._lines[key] = error.with_traceback(None)
         return self._lines[key]
 
     def trendlines(self, charts: Iterable[Chart], sheets_with_formulas: Sequence[Sheet]) -> list[Reviewed]:
@@ -89,15 +90,16 @@ class Review:
         if plotted is None or isinstance(line, TrendlinesError):
             return Reviewed(series, settings, plotted, None, [*findings, _no_fit(plotted, line)], None, is_added)
         # Neighbouring residuals matter to intervals, and a chart draws none.
-        findings += [finding for finding in line.findings if finding.code != "autocorrelated"]
+        findings += (
+            (*line.points.findings, *trendline_findings(line, of_intervals=False)) if line.terms else line.findings
+        )
         settings, label = _with_known_format(settings, findings), None
         if line.terms:
-            shown, fault = read_label(line, settings)
+            label, fault = read_label(line, settings, [area for values in plotted.used_values for area in values.areas])
             # Rounding is beside the point where the multiplier is lost, and has no measure where y has no range.
             is_moot = plotted.is_constant or any(finding.code == "coefficient-range" for finding in findings)
             if fault and not (is_moot and fault.code == "rounded-label"):
                 findings.append(fault)
-            label = ShownLabel(line, shown, [a for v in plotted.used_values for a in v.areas]) if shown else None
         return Reviewed(series, settings, plotted, line, findings, label, is_added)
 
     def record(self, one: Reviewed, file: str) -> dict[str, Any]:

@@ -31,6 +31,7 @@ class Values(NamedTuple):
     why_cached: str | None = None
     hidden: int = 0
     are_dates: bool = False
+    are_numbers: bool = False  # Whether the cells are known to hold nothing else.
 
     @property
     def end(self) -> int:
@@ -102,7 +103,7 @@ class Sources:
         if key not in self._values:
             self._values[key] = self._from_cells(areas, chart.plots_hidden_cells)
         values = self._values[key]
-        if (unknown := values.cells.kinds == UNCALCULATED).any():
+        if not values.are_numbers and (unknown := values.cells.kinds == UNCALCULATED).any():
             cell = values.locate(int(values.places[unknown.argmax()]))
             cached = _cached(source, f"{NO_SAVED_VALUE}, in {cell}")
             # A program that saves no results may fill the cache with zeros in their place.
@@ -127,13 +128,14 @@ class Sources:
             count += size - len(left_out)
             hidden += len(cells) - len(shown)
         cells = Cells.joined(parts)
-        first_numbers = cells.styles[cells.kinds == NUMBER][:1].tolist()
+        are_numbers = not np.count_nonzero(cells.kinds)
+        first_numbers = (cells.styles if are_numbers else cells.styles[cells.kinds == NUMBER])[:1].tolist()
         are_dates = any(is_date_format(self.workbook.styles.number_format(style)) for style in first_numbers)
 
         def locate(place: int) -> str:
             return next(run for run in reversed(runs) if run.start <= place).locate(place)
 
-        return Values(cells, np.concatenate(places), count, locate, tuple(areas), None, hidden, are_dates)
+        return Values(cells, np.concatenate(places), count, locate, tuple(areas), None, hidden, are_dates, are_numbers)
 
 
 class _Run(NamedTuple):

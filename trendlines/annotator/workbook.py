@@ -134,6 +134,8 @@ class _Job:
         # The sheet leaves these out, because a later run sees only the chart and must write the same sheet.
         for one, record in zip(reviewed, records, strict=True):
             record["findings"] += [finding._asdict() for finding in self.table_findings.get(one.series, ())]
+        for chart in self.charts:  # A series knows its chart too, and the cycle would hold the whole file in memory.
+            chart.series.clear()
         return Outcome(records, self.passed_over, output, write and output is not original, self.matched)
 
     def _saved(self, rows: Sequence[summary.SummaryRow]) -> bytes:

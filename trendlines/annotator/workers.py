@@ -20,6 +20,7 @@ Result = TypeVar("Result")
 
 _MOST_PROCESSES = 60  # Windows waits on at most 63 things at once.
 _MOST_SUBMITTED = 2000
+_ROUNDS_SHARED = 4
 
 
 def available_cores() -> int:
@@ -42,21 +43,26 @@ def on_processes(
     context: Any = multiprocessing.get_context("fork" if forks else "spawn")
     waiting = list(reversed(range(len(tasks))))
     processes: dict[Any, Any] = {}
-    busy: dict[Any, int] = {}
+    busy: dict[Any, list[int]] = {}  # The task that each process is on, and the next.
 
     def start() -> Any:
         ours, theirs = context.Pipe()
         inherited = [ours, *processes] if forks else []
-        process = context.Process(target=_serve, args=(function, theirs, inherited), daemon=True)
+        process = context.Process(target=_serve, args=(function, tasks, theirs, inherited), daemon=True)
         process.start()
         theirs.close()
         processes[ours] = process
         return ours
 
     def assign(pipe: Any) -> None:
-        busy[pipe] = waiting.pop()
-        with suppress(OSError):  # If it has died, the next wait says so.
-            pipe.send(tasks[busy[pipe]])
+        """A second task saves waiting for us, but the last few go to whoever is free."""
+        queue = busy.pop(pipe, [])
+        while waiting and len(queue) < (2 if len(waiting) > _ROUNDS_SHARED * count else 1):
+            queue.append(waiting.pop())
+            with suppress(OSError):  # If it has died, the next wait says so.
+                pipe.send(queue[-1])
+        if queue:
+            busy[pipe] = queue
 
     try:
         while waiting or busy:
@@ -64,14 +70,14 @@ def on_processes(
                 assign(start())
             ready: list[Any] = wait(list(busy))
             for pipe in ready:
-                position = busy.pop(pipe)
+                position = busy[pipe].pop(0)
                 try:
                     result = pipe.recv()
                 except (EOFError, OSError):
                     result = ChildProcessError("its process was killed")
+                    waiting += busy.pop(pipe)
                 else:
-                    if waiting:
-                        assign(pipe)
+                    assign(pipe)
                 yield position, result
     finally:
         for process in processes.values():
@@ -111,11 +117,11 @@ def _once(function: Callable[[Task], Result], task: Task, salt: bytes) -> Result
     return function(task)
 
 
-def _serve(function: Callable[[Any], Any], pipe: Any, inherited: list[Any]) -> None:
+def _serve(function: Callable[[Any], Any], tasks: Sequence[Any], pipe: Any, inherited: list[Any]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     for other in inherited:  # So that the pipe ends when the parent does.
         other.close()
     gc.freeze()  # A collection would touch, and so copy, every page that the fork shares.
     with suppress(EOFError, OSError):
         while True:
-            pipe.send(function(pipe.recv()))
+            pipe.send(function(tasks[pipe.recv()]))

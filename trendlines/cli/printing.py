@@ -16,7 +16,7 @@ from trendlines.core.text import printable
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")  # noqa: RUF001
 _STAND_INS = {"²": "2", "³": "3", "×": "x", "−": "-", "–": "-", "’": "'", "±": "+/-"}
-_WIDEST, _WIDEST_COLUMN = 120, 24
+_NARROWEST, _WIDEST, _WIDEST_COLUMN = 40, 120, 24
 
 
 def prepare_streams() -> None:
@@ -33,12 +33,12 @@ def prepare_streams() -> None:
 
 
 def terminal_width() -> int:
-    return max(40, min(shutil.get_terminal_size((80, 24)).columns, _WIDEST))
+    return max(_NARROWEST, min(shutil.get_terminal_size((80, 24)).columns, _WIDEST))
 
 
 def wrapped(text: str, indent: str = "", hanging: str = "  ") -> str:
     """A paragraph that fits the terminal. A long word, such as a formula, stays whole so that it can be copied."""
-    if len(indent) + len(text) <= terminal_width():
+    if (size := len(indent) + len(text)) <= _NARROWEST or size <= terminal_width():
         return indent + printable(text)
     import textwrap
 

@@ -15,31 +15,34 @@ from trendlines.curves.trendline import Trendline
 _NOISE = 1e-9
 
 
-def trendline_findings(line: Trendline) -> Iterator[Finding]:
+def trendline_findings(line: Trendline, *, of_intervals: bool = True) -> Iterator[Finding]:
     if line.log_y and not sys.float_info.min <= line.coefficients[0] < math.inf:
         yield warning(
             "coefficient-range",
             f"The multiplier is e^{line.powers[0]:.7g}, which does not fit a double, so the label is of no use. "
             "Use the worksheet formula, or count x from the first date.",
         )
-    yield from curve_findings(line)
+    yield from curve_findings(line, of_intervals=of_intervals)
+    if line.weighting or line.r_squared == line.r_squared_legacy:
+        return
     today, legacy = r_squared_text(line.r_squared), r_squared_text(line.r_squared_legacy)
-    if today != legacy and not line.weighting:
+    if today != legacy:
         yield note("r2-version", f"Excel shows {today} today. Versions from before May 2020 show {legacy}.")
 
 
-def curve_findings(curve: Curve) -> Iterator[Finding]:
+def curve_findings(curve: Curve, *, of_intervals: bool = True) -> Iterator[Finding]:
     with np.errstate(all="ignore"):
-        findings = (_worse_than_mean(curve), _autocorrelated(curve))
+        findings = (_worse_than_mean(curve), _autocorrelated(curve) if of_intervals else None)
     return filter(None, findings)
 
 
 def _worse_than_mean(curve: Curve) -> Finding | None:
     y = curve.points.y
-    deviation = length(y - y.mean()) / math.sqrt(y.size)
+    deviation = length(y - y.sum() / y.size) / math.sqrt(y.size)
     # On level data an exponential or power loses to the mean by a hair, since it passes through the geometric mean.
     margin = 1.01 if curve.log_y else 1 + _NOISE
-    if curve.weighting or not curve.rmse > deviation * margin + _NOISE * np.abs(y).max():
+    excess = curve.rmse - deviation * margin
+    if curve.weighting or not (excess > 0 and excess > _NOISE * np.abs(y).max()):
         return None
     remedy = "Free the intercept" if getattr(curve, "intercept", None) is not None else "Choose another type"
     return warning(

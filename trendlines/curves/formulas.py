@@ -53,10 +53,10 @@ def formula_for_x(line: Trendline, cell: str) -> str | None:
 
 @np.errstate(all="ignore")
 def _plain_powers_hold(line: Trendline) -> bool:
-    farthest = np.abs(line.to_u(np.array(line.x_range))).max()
+    farthest = np.float64(max(abs(math.log(end) if line.log_x else end) for end in line.x_range))
     terms = sum(abs(value) * farthest**power for power, value in enumerate(line.powers))
     size = 1.0 if line.log_y else np.abs(line.fitted_at_points).max()
-    return math.isfinite(terms) and terms <= _MOST_CANCELLATION * size
+    return math.isfinite(terms) and bool(terms <= _MOST_CANCELLATION * size)
 
 
 def _nested(nodes: Sequence[float], nested: Sequence[float], u: str) -> str:

@@ -75,22 +75,23 @@ def curve_error(line: Trendline, coefficients: list[float]) -> float:
         if line.log_y
         else polynomial.evaluate([0] * line.degree, coefficients[::-1], u)
     )
-    miss = float(np.abs(retyped - line.fitted_at_points).max() / (y.max() - y.min() or abs(y[0]) or 1.0))
+    misses = np.abs(retyped - line.fitted_at_points)
+    miss = float(misses[misses.argmax()] / (y[y.argmax()] - y[y.argmin()] or abs(y[0]) or 1.0))
     return math.inf if math.isnan(miss) else miss
 
 
 def safe_number_format(line: Trendline) -> str | None:
     """General if its label can be retyped, else the format with the shortest label that can. None if there is none."""
+    if retyping_error(line) <= RETYPING_TOLERANCE:
+        return "General"
     values = _label_values(line)
     safe: dict[str, int] = {}
     fixed = (f"0.{'0' * places}" for places in range(1, 31))
     scientific = (f"0.{'0' * places}E+00" for places in range(1, 15))
-    for candidates in (["General"], scientific, fixed):
+    for candidates in (scientific, fixed):
         for candidate in candidates:
             printed = _printed(line, values, candidate)
             if curve_error(line, [number.value for number in printed]) <= RETYPING_TOLERANCE:
                 safe[candidate] = sum(len(number.text) for number in printed)
                 break
-        if "General" in safe:
-            break
     return min(safe, key=safe.__getitem__, default=None)

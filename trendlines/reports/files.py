@@ -20,7 +20,7 @@ def write_whole(path: Path, data: bytes, *, overwrite: bool = True, mode: int = 
     mode: the most that a new file may allow.
     """
     try:
-        target = Path(os.path.realpath(path))  # A link stays a link.
+        target = Path(os.path.realpath(path)) if path.is_symlink() else path  # A link stays a link.
         before = target.stat() if target.exists() else None
         if before and stat.S_ISDIR(before.st_mode):
             raise TrendlinesError(shown(path), "is a folder", "Choose another name for the output")
@@ -28,7 +28,8 @@ def write_whole(path: Path, data: bytes, *, overwrite: bool = True, mode: int = 
             return False
         if before:
             _check_replaceable(path, target, before, overwrite)
-        target.parent.mkdir(parents=True, exist_ok=True)
+        if not target.parent.is_dir():
+            target.parent.mkdir(parents=True, exist_ok=True)
         _replace(target, data, before, mode)
     except OSError as error:
         raise file_error(path, error, "written") from None

@@ -13,7 +13,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from trendlines.xlsx.new_sheet import Formula, NewSheet, RichText, Value
-from trendlines.xlsx.styles import Look
+from trendlines.xlsx.styles import Look, look_of
 from trendlines.xlsx.workbook import Sheet, Workbook
 
 SHEET_NAME = "Trendlines"
@@ -42,7 +42,7 @@ def has_our_name(sheet: Sheet) -> bool:
 def mark_for(sheet: NewSheet, row: int) -> str:
     """The text for the first cell of `row`, which is past all the sheet's other cells."""
     entries = (
-        (number, column, value, style.look)
+        (number, column, value, look_of(style))
         for number, cells in sheet.cells.items()
         for column, (value, style) in cells.items()
     )
@@ -93,7 +93,9 @@ def _digests(entries: Iterable[_Entry], mark_row: int) -> tuple[str, str]:
     bare = "@".join(pieces[::2]).replace(" ", "").upper().replace("_XLFN.", "")
     firsts: dict[str, int] = {}
     alike = [firsts.setdefault(reference, len(firsts)) for reference in pieces[1::2]]
-    return _checksum("\n".join([*constants, _LONG_NUMBER.sub(_rounded_literal, bare)])), _checksum(str(alike))
+    return _checksum(
+        "\n".join([*constants, _LONG_NUMBER.sub(lambda number: _rounded_literal(number[0]), bare)])
+    ), _checksum(str(alike))
 
 
 def _checksum(text: str) -> str:
@@ -105,6 +107,7 @@ def _spelled(look: Look) -> str:
     return " ".join(map(str, look)).replace("\\", "").lower()  # Programs differ over the escapes in a number format.
 
 
+@lru_cache(maxsize=256)
 def _essence(value: float | str | RichText | None) -> str:
     if isinstance(value, (str, RichText)):
         text = value if isinstance(value, str) else "".join(value.runs)
@@ -117,8 +120,9 @@ def _rounded(number: float) -> str:
     return f"{float(f'{number + 0.0:.15g}'):.9g}"  # By way of the 15 digits that some programs save.
 
 
-def _rounded_literal(match: re.Match[str]) -> str:
+@lru_cache(maxsize=256)
+def _rounded_literal(text: str) -> str:
     try:
-        return _rounded(float(match[0]))
+        return _rounded(float(text))
     except ValueError:
-        return match[0]
+        return text

@@ -2,10 +2,10 @@
 
 import math
 import re
-from functools import cached_property
 
 import numpy as np
 
+from trendlines.core.results import lazy
 from trendlines.xlsx import limits, markup
 from trendlines.xlsx.cells import ERROR, NOT_AVAILABLE, NUMBER, TEXT, Cells
 from trendlines.xlsx.markup import Element
@@ -86,7 +86,7 @@ class DataSource:
         self.is_text = not form.startswith("num")
         self.has_levels = form == "multiLvlStrRef"
 
-    @cached_property
+    @lazy
     def cached(self) -> tuple[Cells, int]:
         """The points as one column of cells, the first in row 1, and how many places there are."""
         holder = None if self._points is None else self._chart.whole(self._points)

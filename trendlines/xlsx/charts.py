@@ -1,9 +1,9 @@
 """The charts of a workbook: what they plot, and the trendlines that they have or gain."""
 
 import re
-from functools import cached_property
 from typing import NamedTuple
 
+from trendlines.core.results import lazy
 from trendlines.xlsx import markup
 from trendlines.xlsx.chart_data import DataSource, FoldedChart
 from trendlines.xlsx.markup import Element
@@ -121,7 +121,7 @@ class Chart:
             found += members
         return found
 
-    @cached_property
+    @lazy
     def title(self) -> str | DataSource:
         """The typed title, which may be empty, or the cell that holds it."""
         holder = markup.children(self._parts.get("title")).get("tx")
@@ -134,7 +134,7 @@ class Chart:
         )
         return " ".join(markup.decoded("".join(pieces)[:_LONGEST_NAME]).split())
 
-    @cached_property
+    @lazy
     def _legend_entries(self) -> list[Element]:
         """Those that belong to trendlines."""
         entries = self._parts["legend"].findall("{*}legendEntry/{*}idx") if "legend" in self._parts else []

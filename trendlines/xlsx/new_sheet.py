@@ -1,7 +1,8 @@
 """A sheet to write: values, formulas with their results, styles and charts."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -54,7 +55,12 @@ class NewSheet:
         """Columns of one length, from column A and under the last row that was put. The quick way to write many."""
         self._long_columns = list(columns)
 
-    def xml(self, namespaces: Namespaces, style_index: Callable[[Style], int], drawing_id: str | None) -> bytes:
+    def styles(self) -> Iterable[Style]:
+        """Each once, in the order of first use."""
+        rows = (*(cells.values() for cells in self.cells.values()), self._long_columns)
+        return {style: None for row in rows for _, style in row}
+
+    def xml(self, namespaces: Namespaces, indices: Mapping[Style, int], drawing_id: str | None) -> bytes:
         last_row = max(self.cells, default=0) + (len(self._long_columns[0][0]) if self._long_columns else 0)
         last_column = max([len(self._long_columns), 1, *(max(row) for row in self.cells.values())])
         widths = "".join(
@@ -74,7 +80,7 @@ class NewSheet:
             + (f'<drawing r:id="{drawing_id}"/>' if drawing_id else "")
             + "</worksheet>"
         )
-        rows = (text.encode() for source in (self._rows, self._long_rows) for text in source(style_index))
+        rows = (text.encode() for source in (self._rows, self._long_rows) for text in source(indices))
         return b"".join([head.encode(), *rows, tail.encode()])
 
     def _view(self) -> str:
@@ -85,16 +91,16 @@ class NewSheet:
         pane = f'<pane{split} topLeftCell="{corner}" activePane="{active}" state="frozen"/>' if split else ""
         return f'<sheetView showGridLines="{int(self.gridlines)}" workbookViewId="0">{pane}</sheetView>'
 
-    def _rows(self, style_index: Callable[[Style], int]) -> Iterator[str]:
+    def _rows(self, indices: Mapping[Style, int]) -> Iterator[str]:
         for row, cells in sorted(self.cells.items()):
             height = f' ht="{min(self.heights[row], 409):g}" customHeight="1"' if row in self.heights else ""
             written = [
-                _cell(f"{column_letters(column)}{row}", style_index(style), value, style)
+                _cell(f"{column_letters(column)}{row}", indices[style], value, style)
                 for column, (value, style) in sorted(cells.items())
             ]
             yield f'<row r="{row}"{height}>{"".join(written)}</row>'
 
-    def _long_rows(self, style_index: Callable[[Style], int]) -> Iterator[str]:
+    def _long_rows(self, indices: Mapping[Style, int]) -> Iterator[str]:
         first_row = max(self.cells, default=0) + 1
         count = len(self._long_columns[0][0]) if self._long_columns else 0
         for start in range(0, count, _ROWS_A_BATCH):
@@ -102,7 +108,7 @@ class NewSheet:
             rows = list(map(str, range(first_row + start, first_row + stop)))
             pieces = [[f'<row r="{row}">' for row in rows]]
             for column, (values, style) in enumerate(self._long_columns, 1):
-                letters, index = column_letters(column), style_index(style)
+                letters, index = column_letters(column), indices[style]
                 batch = values[start:stop]
                 if isinstance(batch, np.ndarray) and batch.dtype.kind == "f" and np.isfinite(batch).all():
                     middle = f'" s="{index}"><v>' if index else '"><v>'
@@ -144,6 +150,7 @@ def _result(cached: float | str | None) -> tuple[str, str]:
     return ("", f"<v>{float(cached)!r}</v>") if math.isfinite(cached) else (' t="e"', "<v>#N/A</v>")
 
 
+@lru_cache(maxsize=256)
 def _text(text: str) -> str:
     if len(text) > MOST_CHARACTERS // 2:  # Excel counts UTF-16 units.
         text = text.encode("utf-16-le", "replace")[: 2 * MOST_CHARACTERS].decode("utf-16-le", "ignore")

@@ -8,13 +8,14 @@ import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from lxml import etree
 
 from trendlines.core.errors import TrendlinesError
+from trendlines.core.results import lazy
 from trendlines.core.text import printable
 from trendlines.xlsx import limits, markup
 from trendlines.xlsx.markup import Element
@@ -134,7 +135,7 @@ class Package:
                 tag = f"{{{markup.CONTENT_TYPES}}}Override"
                 self._declarations[key] = etree.SubElement(types, tag, PartName=f"/{part}", ContentType=content_type)
 
-    @cached_property
+    @lazy
     def _declarations(self) -> dict[str, Element]:
         return {_key(child.get("PartName", "")): child for child in self.tree(CONTENT_TYPES_PART)}
 

@@ -1,12 +1,15 @@
 """Cell styles: which ones show dates, and new ones, which are only ever appended."""
 
 import re
-from functools import cached_property, lru_cache
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from lxml import etree
 
+from trendlines.core.results import lazy
 from trendlines.xlsx import markup
 from trendlines.xlsx.markup import Element, Namespaces
 from trendlines.xlsx.package import Package
@@ -24,7 +27,7 @@ _FIRST_ENTRIES = {
     "cellXfs": ['<xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/>'],
 }
 _FIRST_CUSTOM_FORMAT = 164
-_BUILT_IN_FORMATS = {
+_FIXED_FORMATS = {
     0: "General",
     1: "0",
     2: "0.00",
@@ -34,6 +37,9 @@ _BUILT_IN_FORMATS = {
     10: "0.00%",
     11: "0.00E+00",
     49: "@",
+}
+_BUILT_IN_FORMATS = {
+    **_FIXED_FORMATS,
     **dict.fromkeys([14, 15, 16, 17, *range(27, 32), 36, *range(50, 55), 57, 58], "yyyy-mm-dd"),  # By the locale.
     **dict.fromkeys([18, 19, 20, 21, *range(32, 36), 45, 46, 47, 55, 56], "h:mm:ss"),
     22: "yyyy-mm-dd h:mm",
@@ -70,9 +76,10 @@ class Style(NamedTuple):
     indent: int = 0  # Needs `align`.
     quoted: bool = False  # Text that stays text when the cell is edited, though it starts with "=".
 
-    @property
-    def look(self) -> Look:
-        return Look(self.number_format, "b" * self.bold + "i" * self.italic, str(self.size), self.colour, self.fill)
+
+@lru_cache(maxsize=256)
+def look_of(style: Style) -> Look:
+    return Look(style.number_format, "b" * style.bold + "i" * style.italic, str(style.size), style.colour, style.fill)
 
 
 @lru_cache(maxsize=256)
@@ -87,6 +94,8 @@ class Styles:
         self._package, self._workbook_part, self._part, self._namespaces = package, workbook_part, part, namespaces
         self._indices: dict[Style, int] = {Style(): 0}
         self._spellings: dict[str, str] = {}
+        self._listed: dict[str, list[Element]] = {}
+        self._new: defaultdict[str, list[str]] = defaultdict(list)  # Entries that are not in the tree yet.
 
     def number_format(self, style: int) -> str:
         """Built-in formats that depend on the locale are given in an equivalent form, or as General."""
@@ -114,109 +123,96 @@ class Styles:
         ink = _colour(font.get("color"))
         return Look(self.number_format(style), "".join(marks), size, None if ink == _BLACK else ink, _colour(fill))
 
-    def complete(self) -> None:
+    def indices(self, styles: Iterable[Style]) -> dict[Style, int]:
+        """Each style's place in the workbook. It is added unless it is there already."""
+        if not self._spellings:
+            self._complete()
+        for style in styles:
+            if style not in self._indices:
+                font, fill, border, rest = _style_xml(style)
+                places = (
+                    f'numFmtId="{self._format_identity(style.number_format)}" fontId="{self._place("fonts", font)}" '
+                    f'fillId="{self._place("fills", fill)}" borderId="{self._place("borders", border)}"'
+                )
+                self._indices[style] = self._place("cellXfs", f"<xf {places}{rest}")
+        self._append_new()
+        return self._indices
+
+    def _complete(self) -> None:
         """Add the default entries that a new or sparse style part lacks."""
-        for name in _FIRST_ENTRIES:
-            self._section(name)
+        if self._part is None:
+            self._create_part()
+        for name, firsts in _FIRST_ENTRIES.items():
+            missing = firsts[len(self._entries(name)) :]
+            self._spellings[name] = _spelling(self._section(name)) + "".join(missing)
+            self._new[name] += missing
 
-    def index(self, style: Style) -> int:
-        """The style's place in the workbook. It is added unless it is there already."""
-        if style not in self._indices:
-            if not self._spellings:
-                self.complete()
-            self._indices[style] = self._place("cellXfs", self._entry_for(style))
-        return self._indices[style]
-
-    def _entry_for(self, style: Style) -> str:
-        colour = f'<color rgb="FF{style.colour}"/>' if style.colour else ""
-        weight = "<b/>" * style.bold + "<i/>" * style.italic
-        font = f'<font>{weight}<sz val="{style.size}"/>{colour}<name val="{FONT_NAME}"/><family val="2"/></font>'
-        fill = f'<fill><patternFill patternType="solid"><fgColor rgb="FF{style.fill}"/></patternFill></fill>'
-        border = f'<border><bottom style="thin"><color rgb="FF{style.rule}"/></bottom></border>'
-        places = {
-            "numFmtId": self._format_identity(style.number_format),
-            "fontId": self._place("fonts", font),
-            "fillId": self._place("fills", fill if style.fill else _FIRST_ENTRIES["fills"][0]),
-            "borderId": self._place("borders", border if style.rule else _FIRST_ENTRIES["borders"][0]),
-        }
-        alignment = {
-            "horizontal": style.align,
-            "vertical": style.vertical,
-            "wrapText": int(style.wrap),
-            "indent": style.indent,
-        }
-        quoted = ' quotePrefix="1"' * style.quoted
-        applied = 'applyNumberFormat="1" applyFont="1" applyFill="1" applyBorder="1" applyAlignment="1"'
-        aligned = _attributes({name: value for name, value in alignment.items() if value})
-        return f'<xf{_attributes(places)} xfId="0"{quoted} {applied}><alignment{aligned}/></xf>'
+    def _create_part(self) -> None:
+        self._part = "xl/styles.xml"
+        if self._part in self._package:
+            raise self._package.damaged("nothing in it leads to its styles")
+        self._package.write(self._part, markup.serialised(self._root), _CONTENT_TYPE)
+        self._package.relate(self._workbook_part, f"{self._namespaces.relationships}/styles", self._part)
+        self._root = self._package.tree(self._part)
 
     def _format_identity(self, code: str) -> int:
-        for identity, known in (*self._custom_formats.items(), *list(_BUILT_IN_FORMATS.items())[:9]):
+        for identity, known in (*self._custom_formats.items(), *_FIXED_FORMATS.items()):
             if known == code:
                 return identity
         # Conditional formats number their own formats from the same range.
         taken = (markup.whole_number(entry.get("numFmtId")) for entry in self._root.iter(self._tag("numFmt")))
-        identity = max([_FIRST_CUSTOM_FORMAT - 1, *taken]) + 1
-        self._append(self._section("numFmts"), f'<numFmt numFmtId="{identity}" formatCode="{markup.encoded(code)}"/>')
+        identity = max([_FIRST_CUSTOM_FORMAT - 1, *taken, *self._custom_formats]) + 1
+        self._new["numFmts"].append(f'<numFmt numFmtId="{identity}" formatCode="{markup.encoded(code)}"/>')
         self._custom_formats[identity] = code
         return identity
 
     def _place(self, name: str, entry: str) -> int:
         # Searching a section's text is far quicker than comparing its entries, of which there can be 65,000.
-        if name not in self._spellings:
-            self._spellings[name] = _spelling(self._section(name))
         before, found, _ = self._spellings[name].partition(entry)
         if found:
             return len(_ENTRY_START.findall(before))
         self._spellings[name] += entry
-        return self._append(self._section(name), entry)
+        self._new[name].append(entry)
+        return len(self._entries(name)) + len(self._new[name]) - 1
 
-    def _append(self, section: Element, entry: str) -> int:
+    def _append_new(self) -> None:
         assert self._part
-        self._package.edit(self._part)
-        entries = self._listed.setdefault(markup.local_name(section), [])
-        entries.append(markup.parse(f'<a xmlns="{self._namespaces.sheet}">{entry}</a>')[0])
-        section.append(entries[-1])
-        section.set("count", str(len(entries)))
-        return len(entries) - 1
+        new = {name: "".join(entries) for name, entries in self._new.items() if entries}
+        groups = "".join(f"<group>{entries}</group>" for entries in new.values())
+        for name, group in zip(new, markup.parse(f'<a xmlns="{self._namespaces.sheet}">{groups}</a>'), strict=True):
+            self._package.edit(self._part)
+            section, entries = self._section(name), self._entries(name)
+            entries += group
+            section.extend(list(group))
+            section.set("count", str(len(entries)))
+        self._new.clear()
 
     def _section(self, name: str) -> Element:
-        if self._part is None:
-            self._part = "xl/styles.xml"
-            if self._part in self._package:
-                raise self._package.damaged("nothing in it leads to its styles")
-            self._package.write(self._part, markup.serialised(self._root), _CONTENT_TYPE)
-            self._package.relate(self._workbook_part, f"{self._namespaces.relationships}/styles", self._part)
-            self._root = self._package.tree(self._part)
-        section = self._root.find(self._tag(name))
-        if section is None:
+        if name not in self._sections:
             earlier = _SECTIONS[: _SECTIONS.index(name)]
-            section = self._root.makeelement(self._tag(name))
-            self._root.insert(sum(markup.local_name(child) in earlier for child in self._root), section)
-        for entry in _FIRST_ENTRIES.get(name, [])[len(self._entries(name)) :]:
-            self._append(section, entry)
-        return section
-
-    @cached_property
-    def _listed(self) -> dict[str, list[Element]]:
-        return {markup.local_name(section): list(section.iterchildren("*")) for section in self._root.iterchildren("*")}
+            self._sections[name] = self._root.makeelement(self._tag(name))
+            self._root.insert(sum(markup.local_name(child) in earlier for child in self._root), self._sections[name])
+        return self._sections[name]
 
     def _entries(self, name: str) -> list[Element]:
-        return self._listed.get(name, [])
+        if name not in self._listed:
+            self._listed[name] = list(self._sections[name].iterchildren("*")) if name in self._sections else []
+        return self._listed[name]
 
-    @cached_property
-    def _root(self) -> Element:
-        root = (
-            self._package.tree(self._part)
-            if self._part
-            else markup.parse(f'<styleSheet xmlns="{self._namespaces.sheet}"/>')
-        )
-        sections = [name for section in root if (name := markup.local_name(section)) in _SECTIONS]
-        if root.tag != self._tag("styleSheet") or len(set(sections)) < len(sections):
+    @lazy
+    def _sections(self) -> dict[str, Element]:
+        found = [(name, section) for section in self._root if (name := markup.local_name(section)) in _SECTIONS]
+        if self._root.tag != self._tag("styleSheet") or len(dict(found)) < len(found):
             raise self._package.damaged(f"its part {self._part} is no style sheet")
-        return root
+        return dict(found)
 
-    @cached_property
+    @lazy
+    def _root(self) -> Element:
+        if self._part:
+            return self._package.tree(self._part)
+        return markup.parse(f'<styleSheet xmlns="{self._namespaces.sheet}"/>')
+
+    @lazy
     def _custom_formats(self) -> dict[int, str]:
         entries = self._entries("numFmts")
         return {markup.whole_number(e.get("numFmtId")): markup.decoded(e.get("formatCode", "")) for e in entries}
@@ -232,8 +228,28 @@ def _colour(element: Element | None) -> str | None:
     return _BLACK if is_text_colour else element.get("rgb", "themed")[-6:].upper()
 
 
-def _attributes(values: dict) -> str:
-    return "".join(f' {name}="{value}"' for name, value in values.items())
+@lru_cache(maxsize=256)
+def _style_xml(style: Style) -> tuple[str, str, str, str]:
+    """Its font, fill and border, and what follows their places in its own entry."""
+    colour = f'<color rgb="FF{style.colour}"/>' if style.colour else ""
+    weight = "<b/>" * style.bold + "<i/>" * style.italic
+    fill = f'<fill><patternFill patternType="solid"><fgColor rgb="FF{style.fill}"/></patternFill></fill>'
+    border = f'<border><bottom style="thin"><color rgb="FF{style.rule}"/></bottom></border>'
+    alignment = {
+        "horizontal": style.align,
+        "vertical": style.vertical,
+        "wrapText": int(style.wrap),
+        "indent": style.indent,
+    }
+    aligned = "".join(f' {name}="{value}"' for name, value in alignment.items() if value)
+    quoted = ' quotePrefix="1"' * style.quoted
+    applied = 'applyNumberFormat="1" applyFont="1" applyFill="1" applyBorder="1" applyAlignment="1"'
+    return (
+        f'<font>{weight}<sz val="{style.size}"/>{colour}<name val="{FONT_NAME}"/><family val="2"/></font>',
+        fill if style.fill else _FIRST_ENTRIES["fills"][0],
+        border if style.rule else _FIRST_ENTRIES["borders"][0],
+        f' xfId="0"{quoted} {applied}><alignment{aligned}/></xf>',
+    )
 
 
 def _spelling(section: Element) -> str:

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from trendlines.core.dates import DateSystem
 from trendlines.core.errors import TrendlinesError, choose_from
+from trendlines.core.results import lazy
 from trendlines.core.text import printable, quoted
 from trendlines.xlsx import limits, markup, sheet_reader
 from trendlines.xlsx.cells import Cells
@@ -108,7 +108,7 @@ class Workbook:
         self._cells.pop(sheet.part, None)
         self._without_formulas.discard(sheet.part)
 
-    @cached_property
+    @lazy
     def styles(self) -> Styles:
         return Styles(self.package, self.part, self.related("styles"), self.namespaces)
 
@@ -187,7 +187,7 @@ class Workbook:
             areas += found
         return areas
 
-    @cached_property
+    @lazy
     def _names(self) -> dict[tuple[str | None, str], str]:
         scopes = {str(position): sheet.name for position, sheet in enumerate(self.sheets)}
         return {

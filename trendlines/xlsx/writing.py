@@ -51,9 +51,7 @@ def blank_workbook(name: str = "The new workbook") -> Workbook:
             entry = zipfile.ZipInfo(part)
             entry.create_system = 0
             archive.writestr(entry, markup.DECLARATION + xml)
-    workbook = Workbook(Package(data.getvalue(), name))
-    workbook.styles.complete()
-    return workbook
+    return Workbook(Package(data.getvalue(), name))
 
 
 def free_sheet_name(workbook: Workbook, wish: str) -> str:
@@ -89,7 +87,8 @@ def replace_sheet(workbook: Workbook, sheet: Sheet, content: NewSheet) -> None:
     package = workbook.package
     add_charts(workbook, sheet, content.charts)
     drawing = next((key for key, link in package.relationships(sheet.part).items() if link.kind == "drawing"), None)
-    package.write(sheet.part, content.xml(workbook.namespaces, workbook.styles.index, drawing))
+    indices = workbook.styles.indices(content.styles())
+    package.write(sheet.part, content.xml(workbook.namespaces, indices, drawing))
     workbook.list_sheet(sheet)
 
 
