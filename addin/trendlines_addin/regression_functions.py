@@ -32,7 +32,10 @@ def _date_system(argument: Any, name: str) -> int | None:
 Data = Annotated[SheetTable, Argument("The table, with its row of headers.", SheetTable.of)]
 Formula = Annotated[str, Argument('The model, such as "log(Sales) ~ trend() + season() + Price".', text)]
 TimeColumn = Annotated[
-    str | None, Argument("The header of the time column. Unless given, the first column of dates, or Year.", text)
+    str | None,
+    Argument(
+        "The header of the time column. Unless given, the first column of dates, or a count such as Year or Week.", text
+    ),
 ]
 Dates = Annotated[
     DateSystem | None,

@@ -119,12 +119,12 @@ def test_a_sheet_gives_its_table_with_its_place():
     selection = from_book(book)
     assert described(selection) == [("Day", "'My data'!$C$5:$C$8"), ("Sales", "'My data'!$D$5:$D$8")]
     assert (selection.x.column().values[0], selection.x.column().dates) == (45292, 1900)
-    assert (selection.ys[0].header, selection.ys[0].cells.stored_as_text) == ((4, 4), False)
+    assert selection.ys[0].header == (4, 4)
 
 
-def test_numbers_stored_as_text_are_read_and_marked():
+def test_numbers_stored_as_text_are_read():
     [y] = from_book(book_with([["x", "y"], [1, "1,5"], [2, 2.5], [3, "3,5"]])).ys
-    assert (y.column().values.tolist(), y.cells.stored_as_text) == ([1.5, 2.5, 3.5], True)
+    assert y.column().values.tolist() == [1.5, 2.5, 3.5]
 
 
 def test_two_sheets_of_data_need_a_choice():

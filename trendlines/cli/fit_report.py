@@ -9,6 +9,7 @@ from trendlines.cli.printing import columns, print_csv, print_json, print_messag
 from trendlines.cli.records import Record, finding_lines, print_records, r_squared_cell, type_name
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.findings import Finding
+from trendlines.core.levels import level_name
 
 _MOST_IN_FULL = 4
 _ROWS_SHOWN = 60
@@ -119,7 +120,7 @@ def _in_full(result: Result) -> Iterator[str]:
         yield from columns(["term", "coefficient", "std error"], rows, indent="  ")
         yield f"\n  For an x in A2:\n  {record['excel_formula']}"
     for name, table in result.details.items():
-        yield "\n" + wrapped(_TITLES[name].format(level=f"{100 * record.get('level', 0):g}"), "  ")
+        yield "\n" + wrapped(_TITLES[name].format(level=level_name(record.get("level", 0))), "  ")
         yield from _detail_lines(name, table)
         if name == "comparison":
             yield from (wrapped(f"Not {kind}: {reason}", "  ") for kind, reason in record["passed_over"].items())

@@ -94,11 +94,6 @@ class Cells:
             return TEXT
         return DATE if counts[DATE] >= numbers else NUMBER
 
-    @property
-    def stored_as_text(self) -> bool:
-        """Whether a chart would read any of the filled cells as text."""
-        return bool((self._ids >= len(_STORED_FORMS)).any())
-
     def labels(self, system: DateSystem = 1900) -> list[str | None]:
         """The cells as names: text without its outer spaces, and None for a blank."""
         labels: list[Any] = [item.strip() if isinstance(item, str) else None for item in self.shown]
