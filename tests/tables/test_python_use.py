@@ -38,6 +38,7 @@ def test_a_field_stands_wherever_an_array_does(table):
     assert tl.fit(None, table["B"]).equation() == "y = 2x + 1"
     assert tl.fit(table["Month"], table["B"]).x[0] == 45292
     assert tl.fit_groups(None, table["B"], table["Shop"]).coefficients == pytest.approx(np.array([[4, 1], [4, -1]]))
+    assert tl.regress("y ~ trend()", {"when": table["Month"], "y": table["B"]}).time == "when"
     with pytest.raises(tl.TrendlinesError, match=r"C4 \(row 4, Shop\)"):
         tl.fit(None, table["Shop"])
 

@@ -113,7 +113,9 @@ class Source:
         if name not in self._keys and (pair := self.year_and_part()):
             return self._joined(*pair)
         key = self._keys[name]
-        return self._data.index.get_level_values(key.level) if isinstance(key, _IndexLevel) else self._get(key)
+        values = self._data.index.get_level_values(key.level) if isinstance(key, _IndexLevel) else self._get(key)
+        # A dict may hold fields that were picked from a file's table.
+        return np.asarray(values) if not self._is_file and hasattr(type(values), "__column__") else values
 
     def take(self, rows: np.ndarray) -> "Source":
         """Some rows of a future. Each column is read once, however many parts are taken."""
