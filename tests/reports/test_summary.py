@@ -301,8 +301,10 @@ def test_a_persons_own_sheet_of_that_name_is_kept():
 
 def test_a_sheet_in_format_1_is_known_for_good():
     """The file was written by the first release, and is never to be made again."""
-    data = (ROOT / "tests" / "reports" / "format_1.xlsx").read_bytes()
-    assert loaded(annotate(data, kind="log", add="all").output).sheetnames == loaded(data).sheetnames
+    data = (ROOT / "tests" / "annotator" / "formats" / "format1.xlsx").read_bytes()
+    output = annotate(data, kind="log", add="all").output
+    assert loaded(output).sheetnames == loaded(data).sheetnames == ["Data", "Trendlines"]
+    assert [row["Type"] for row in summary(output)] == [*(row["Type"] for row in summary(data)), "Logarithmic"]
 
 
 def test_a_sheet_in_a_later_format_is_kept():

@@ -22,7 +22,7 @@ from trendlines.xlsx.workbook import Workbook
 
 DATA_SHEET = "Data"
 _CODE_NOT_NUMBER = re.compile(r"^\s*(?:[0+][0-9]+|[0-9]{16,})\s*$", re.MULTILINE)  # 007, a phone or a card number.
-_PADDED = re.compile(r"^ *(0[0-9]{1,14}) *$", re.MULTILINE)
+_PADDED = re.compile(r"\n(0[0-9]{1,14})$", re.MULTILINE)
 _ROWS_MEASURED = 50
 
 
@@ -57,8 +57,12 @@ def _other_fields(grid: Grid, chosen: list[Field]) -> list[Field]:
     return list(filter(_reads_as_values, others))
 
 
+def _lines(field: Field) -> str:
+    return "\n" + "\n".join(filter(None, field.cells.shown.tolist()))
+
+
 def _reads_as_values(field: Field) -> bool:
-    if not field.has_values or _CODE_NOT_NUMBER.search("\n".join(filter(None, field.cells.shown.tolist()))):
+    if not field.has_values or _CODE_NOT_NUMBER.search(_lines(field)):
         return False
     try:
         field.column()
@@ -69,7 +73,7 @@ def _reads_as_values(field: Field) -> bool:
 
 def _padded_format(field: Field) -> str:
     """A format that shows the zeros of 007 again."""
-    padded = _PADDED.search("\n".join(filter(None, field.cells.shown.tolist())))
+    padded = _PADDED.search(_lines(field))
     return "0" * len(padded[1]) if padded and not (field.column().values % 1 > 0).any() else "General"
 
 

@@ -14,6 +14,7 @@ from trendlines.reports.summary import SummaryRow
 from trendlines.reports.summary_formulas import Ranges, unchanged_test
 from trendlines.xlsx.references import Area
 
+_DAY, _MONTH = np.timedelta64(1, "D"), np.timedelta64(1, "M")
 _MOST_PROJECTED_VALUES = 400
 _MOST_STEPS_ON_A_SCATTER_CHART, _USUAL_STEPS = 60, 10
 _MOST_AREAS_WATCHED = 6  # More would not fit a formula.
@@ -116,7 +117,7 @@ def _calendar_steps(last: float, steps: np.ndarray, unit: str, plotted: Plotted)
     day = from_serials(last, plotted.date_system).astype("datetime64[D]")
     month = day.astype("datetime64[M]")
     months = month + (steps[steps < 12 * 8000] * (12 if unit == "Y" else 1)).astype("timedelta64[M]")
-    ends = (months + 1).astype("datetime64[D]") - 1
-    is_month_end = (day + 1).astype("datetime64[M]") != month
+    ends = (months + _MONTH).astype("datetime64[D]") - _DAY
+    is_month_end = (day + _DAY).astype("datetime64[M]") != month
     days = ends if is_month_end else np.minimum(months.astype("datetime64[D]") + (day - month), ends)
     return to_serials(days, plotted.date_system).tolist()

@@ -18,7 +18,7 @@ _POINTS_SAMPLED = 500
 _SAFE_SIZE = 1e100
 _CHANGE_NOTICED = 1e-12
 _LEVEL = 1e-14
-_MARKS = {NUMBER: 0.3183099, BOOLEAN: 0.3183099, TEXT: 0.5772157, NOT_AVAILABLE: 0.6931472}
+_MARKS = {TEXT: 0.5772157, NOT_AVAILABLE: 0.6931472}
 _MARK_OF_KIND = np.array([_MARKS.get(kind, 0.0) for kind in range(UNCALCULATED + 1)])
 
 
@@ -121,8 +121,8 @@ class LiveFit:
 def unchanged_test(area: Area, cells: Cells, with_hidden: bool, may_recalculate: bool) -> str:
     """Part of an array formula that is true while no cell of the area is changed, moved, filled, cleared or hidden.
 
-    Each place has its own irrational weight, so that changes do not cancel. Each kind of cell adds its own mark,
-    so that 0, text, #N/A and a blank all differ.
+    Each place has its own irrational weight, so that changes do not cancel. Text and #N/A count as marks of
+    about the data's size, so that they differ from 0 and from each other.
     """
     where = str(area)
     offsets, terms = np.full(len(cells), 2.0), "2"
@@ -139,7 +139,7 @@ def unchanged_test(area: Area, cells: Cells, with_hidden: bool, may_recalculate:
     unit = 10.0 ** math.floor(math.log10(max(np.abs(numbers).max(initial=0) or 1, _SAFE_SIZE**-2)))
     weights, marks = np.sqrt(offsets), _MARK_OF_KIND[cells.kinds] * unit
     noticed = _blur(numbers) if may_recalculate else _CHANGE_NOTICED
-    slack = float(weights.dot(np.abs(numbers) * noticed + marks * _CHANGE_NOTICED / 10))
+    slack = float(weights.dot(np.abs(numbers) * noticed + marks * _CHANGE_NOTICED))
     is_shown = None if with_hidden or not len(cells.hidden_rows) else ~np.isin(cells.rows, cells.hidden_rows)
     shown = len(cells) if is_shown is None else int(is_shown.sum())
     filled = f"{'COUNTA(' if with_hidden else 'SUBTOTAL(103,'}{where})={shown}"
@@ -149,8 +149,8 @@ def unchanged_test(area: Area, cells: Cells, with_hidden: bool, may_recalculate:
     def stays(formula: str, total: float) -> str:
         return f",ABS({formula}-{literal(total)})<={max(slack, 1e-300):.0E}"
 
-    number, text, missing = (literal(_MARKS[kind] * unit) for kind in (NUMBER, TEXT, NOT_AVAILABLE))
-    marked = f"IF({counts},{where}+{number},ISTEXT({where})*{text}+ISNA({where})*{missing})"
+    text, missing = (literal(_MARKS[kind] * unit) for kind in (TEXT, NOT_AVAILABLE))
+    marked = f"IF({counts},{where},ISTEXT({where})*{text}+ISNA({where})*{missing})"
     test = filled + stays(f"SUM({marked}*SQRT({terms}))", float(weights.dot(numbers + marks)))
     if is_shown is not None and shown < len(cells) and not is_boolean.any():  # A filter may show as many, but others.
         test += stays(f"_xlfn.AGGREGATE(9,7,{where})", float(numbers[is_shown].sum()))

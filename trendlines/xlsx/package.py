@@ -64,18 +64,18 @@ class Package:
     def damaged(self, detail: str) -> TrendlinesError:
         return _damaged(self.name, detail)
 
-    def pieces(self, part: str, size: int = _PIECE_BYTES) -> Iterator[bytes]:
+    def pieces(self, part: str) -> Iterator[bytes]:
         """A part's bytes, inflated a piece at a time."""
         if part not in self:
             raise self.damaged(f"its part {part} is missing")
         if written := self._written.get(_key(part)):
             data = written[1] or b""
-            yield from (data[start : start + size] for start in range(0, len(data), size))
+            yield from (data[start : start + _PIECE_BYTES] for start in range(0, len(data), _PIECE_BYTES))
             return
         entry = self._admitted(part)
         try:
             with self._zip.open(entry) as stream:
-                while piece := stream.read(size):
+                while piece := stream.read(_PIECE_BYTES):
                     yield piece
         except _ZIP_FAULTS:
             raise self.damaged(f"its part {part} cannot be unpacked") from None
@@ -196,7 +196,7 @@ class Package:
         # streaming Zip64 writer does not. It would move only part of one, so such entries are packed again.
         for key, entry in self._entries.items():
             if entry.flag_bits & _DESCRIPTOR_FLAG and entry.extract_version >= _ZIP64_VERSION and key not in changes:
-                changes[key] = (entry.filename, self._unpacked_whole(entry))
+                changes[key] = (entry.filename, self.read(entry.filename))
         output = io.BytesIO(self._data)
         try:
             with zipremove.ZipFile(output, "a") as archive:
@@ -210,10 +210,6 @@ class Package:
         except _ZIP_FAULTS:
             raise self.damaged("its zip directory does not match its parts") from None
         return output.getvalue()
-
-    def _unpacked_whole(self, entry: zipfile.ZipInfo) -> bytes:
-        self.held.spend(entry.file_size)
-        return b"".join(self.pieces(entry.filename))
 
     def is_changed(self, part: str) -> bool:
         """Whether a part that was written differs from the original's."""

@@ -64,15 +64,11 @@ def read_trendline(element: Element) -> TrendlineSettings:
         intercept=number("intercept") if kind in _TAKES_INTERCEPT else None,
         forward=(number("forward") or 0.0) * has_equation,
         backward=(number("backward") or 0.0) * has_equation,
-        shows_equation=has_equation and _is_shown(children, "dispEq"),
-        shows_r_squared=has_equation and _is_shown(children, "dispRSqr"),
+        shows_equation=has_equation and markup.flag(children, "dispEq", absent=False),
+        shows_r_squared=has_equation and markup.flag(children, "dispRSqr", absent=False),
         number_format=markup.decoded(number_format or "General"),
         edited_text=_edited_text(label["tx"]) if "tx" in label else None,
     )
-
-
-def _is_shown(children: dict[str, Element], flag: str) -> bool:
-    return markup.flag(children, flag, absent=False)
 
 
 def _edited_text(holder: Element) -> str:
