@@ -17,7 +17,7 @@ def calls(n: int) -> dict[str, Callable[[], object]]:
     x = np.sort(RNG.uniform(1, 100, n))
     y = 5 * x / (20 + x) * RNG.lognormal(0, 0.02, n)
     gappy = np.where(RNG.random(n) < 0.05, np.nan, y)
-    x_list, y_list, days = x.tolist(), y.tolist(), np.datetime64("1990-01-01") + np.arange(n)
+    x_list, y_list, days = x.tolist(), y.tolist(), np.arange(n).astype("datetime64[D]")
     names = [f"site {number}" for number in RNG.integers(0, n // 50, n)]
     cubic, saturating = tl.fit(x, y, "poly", order=3), tl.fit_curve(x, y, "michaelis_menten")
     return {

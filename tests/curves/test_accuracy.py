@@ -110,3 +110,19 @@ def test_a_coefficient_that_is_truly_0_is_0(x):
 def test_x_that_are_nearly_the_same_keep_their_digits():
     x = np.array([1, 1 + 2.0**-40, 1 + 2.0**-39, 1 + 2.0**-38, 5])
     assert tl.fit(x, 2 * x + 1, "poly", order=3).coefficients.tolist() == [0, 0, 2, 1]
+
+
+@pytest.mark.parametrize("n", [8192, 8193, 32768, 100_001])
+@pytest.mark.parametrize("offset", [1, 45000])
+@pytest.mark.parametrize("kind", ["linear", "log", "exp", "power"])
+def test_long_runs_agree_with_numpy_whatever_the_last_block_holds(kind, offset, n):
+    rng = np.random.default_rng(n)
+    x = (offset + rng.uniform(0, 9, 2 * n))[::2]
+    y = offset + (x - offset) * rng.uniform(1, 2, n)
+    log_y = kind in ("exp", "power")
+    u = np.log(x) if kind in ("log", "power") else x
+    fitted = np.polynomial.Polynomial.fit(u, np.log(y) if log_y else y, 1)(u)
+    fitted = np.exp(fitted) if log_y else fitted
+    line = tl.fit(x, y, kind)
+    assert_allclose(line.fitted, fitted, rtol=0, atol=1e-12 * y.max())
+    assert line.r_squared == pytest.approx(np.corrcoef(y, fitted)[0, 1] ** 2, rel=1e-9)

@@ -12,7 +12,8 @@ import numpy as np
 
 from trendlines.curves import polynomial
 
-BLOCK = 8192  # Fits the cache with its temporaries, and is too short for BLAS to wake its threads.
+BLOCK = 8192  # Too short for BLAS to wake its threads, which stalls on a busy machine.
+_ROWS = 4  # That many blocks at once still fit the cache, and share numpy's overhead for a call.
 _ONES = np.ones(BLOCK)
 _TINY, _HUGE = 1e-250, 1e250
 # How far a rough centre may inflate a sum of squares before its rounding errors matter.
@@ -38,9 +39,8 @@ class Solution(NamedTuple):
 
     def sensitivities(self) -> np.ndarray:
         """The standard error of each rising power's coefficient, in units of the residual standard deviation."""
-        if (
-            len(self.nested) == len(self.norms) == 2
-        ):  # For a line, numpy's overheads would be a tenth of a record's time.
+        # For a line, numpy's overheads would be a tenth of a record's time.
+        if len(self.nested) == len(self.norms) == 2:
             cosine, (of_ones, of_u) = float(self.cosines[0][1]), self.norms
             spread = of_u * math.sqrt(1 - cosine * cosine)
             mean = self.nodes[0] + cosine * of_u / of_ones
@@ -61,9 +61,7 @@ def rough_centre(values: np.ndarray) -> float:
     size = values.size
     few = (values if size < 24 else values[:: size // 12]).tolist()
     few.sort()
-    median = few[len(few) // 2]
-    # In a long run it pays to subtract nothing, where 0 is central enough.
-    return 0.0 if size >= BLOCK and abs(median) < 3 * (few[-4] - few[3]) else median
+    return few[len(few) // 2]
 
 
 def line_from_sums(n: Any, su: Any, sv: Any, suu: Any, suv: Any, svv: Any) -> tuple[Any, Any, Any]:
@@ -94,14 +92,15 @@ def solve_line(blocks: Iterable[tuple[np.ndarray, np.ndarray]]) -> Solution | No
     n, su, sv, suu, suv, svv = 0, 0.0, 0.0, 0.0, 0.0, 0.0
     for u, v in blocks:
         if not n:
-            node, level = rough_centre(u), rough_centre(v)
-        du, dv, ones = u - node if node else u, v - level if level else v, _ONES[: u.size]
+            node, level = (rough_centre(u), rough_centre(v)) if u.ndim == 1 else (_origin(u[0]), _origin(v[0]))
+        du, dv, ones = u - node if node else u, v - level if level else v, _ONES[: u.shape[-1]]
+        dot = np.ndarray.dot if u.ndim == 1 else _dot_by_rows
         n += u.size
-        su += float(du.dot(ones))
-        sv += float(dv.dot(ones))
-        suu += float(du.dot(du))
-        suv += float(du.dot(dv))
-        svv += float(dv.dot(dv))
+        su += float(dot(du, ones))
+        sv += float(dot(dv, ones))
+        suu += float(dot(du, du))
+        suv += float(dot(du, dv))
+        svv += float(dot(dv, dv))
     if not (well_centred(n, su, suu) and well_centred(n, sv, svv)):
         return None
     offset, slope, explained = line_from_sums(n, su, sv, suu, suv, svv)
@@ -110,9 +109,23 @@ def solve_line(blocks: Iterable[tuple[np.ndarray, np.ndarray]]) -> Solution | No
 
 
 def in_blocks(u: np.ndarray, v: np.ndarray) -> Iterable[tuple[np.ndarray, np.ndarray]]:
+    """Views of a few rows of BLOCK values each, and last of the values that are left over."""
     if u.size <= BLOCK:
         return ((u, v),)
-    return ((u[start : start + BLOCK], v[start : start + BLOCK]) for start in range(0, u.size, BLOCK))
+    whole = u.size // BLOCK * BLOCK
+    u_rows, v_rows = u[:whole].reshape(-1, BLOCK), v[:whole].reshape(-1, BLOCK)
+    blocks = [(u_rows[row : row + _ROWS], v_rows[row : row + _ROWS]) for row in range(0, len(u_rows), _ROWS)]
+    return [*blocks, (u[whole:], v[whole:])]
+
+
+def _dot_by_rows(a: np.ndarray, b: np.ndarray) -> float:
+    return float(sum(np.vecdot(a, b).tolist()))
+
+
+def _origin(values: np.ndarray) -> float:
+    """In a long run it pays to subtract nothing, where 0 is central enough."""
+    is_central = well_centred(values.size, values.dot(_ONES), values.dot(values), _WORST_INFLATION / 2)
+    return 0.0 if is_central else rough_centre(values)
 
 
 def solve_quickly(u: np.ndarray, v: np.ndarray, degree: int, intercept: float | None) -> Solution | None:
@@ -172,9 +185,9 @@ def _central_value(values: np.ndarray, weights: np.ndarray | None) -> float:
     return values.item(np.abs(values - np.average(values, weights=weights)).argmin())
 
 
-def well_centred(n: Any, total: Any, squares: Any) -> Any:
+def well_centred(n: Any, total: Any, squares: Any, inflation: float = _WORST_INFLATION) -> Any:
     """Whether offsets with this total and these squares keep their digits. False for NaN."""
-    return (squares > _TINY) & (squares < _HUGE) & (total * total < n * squares * (1 - 1 / _WORST_INFLATION))
+    return (squares > _TINY) & (squares < _HUGE) & (total * total < n * squares * (1 - 1 / inflation))
 
 
 def _polynomial(

@@ -11,7 +11,7 @@ from trendlines.core.text import counted, quoted
 from trendlines.curves.kinds import whole_number
 from trendlines.curves.points import refuse_first, require_finite
 
-_BLOCK = 16384
+_BLOCK = 32768
 _ENDS = ("blank", "keep", "shrink")
 
 
