@@ -6,7 +6,7 @@ The numbers are made up. Each formula is stored with its answer, so the file rea
 import math
 from pathlib import Path
 
-from build import Table, workbook
+from build_examples import Table, workbook
 
 from trendlines.core.dates import to_serials
 from trendlines.xlsx.new_chart import PALETTE, NewChart, NewSeries

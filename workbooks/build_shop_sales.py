@@ -6,7 +6,7 @@ The numbers are made up: 0.8% growth a month, a season, 15% more in a month with
 from pathlib import Path
 
 import numpy as np
-from build import Table, workbook
+from build_examples import Table, workbook
 
 from trendlines.core.dates import to_serials
 

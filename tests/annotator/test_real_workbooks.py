@@ -16,7 +16,7 @@ from trendlines.reports.summary_mark import find_own_sheet
 from trendlines.xlsx.workbook import open_workbook
 
 FOLDER = "excel-saved/workbooks"
-EXAMPLES = runpy.run_path(str(ROOT / "workbooks" / "build.py"))["EXAMPLES"]
+EXAMPLES = runpy.run_path(str(ROOT / "workbooks" / "build_examples.py"))["EXAMPLES"]
 # LibreOffice gets other data from their formulas: FORECAST.ETS in 010 and 048, and CELL("строка") in 058.
 CALCULATED_OTHERWISE = ("010", "048", "058")
 R_SQUARED, FORM = 6, 11  # Columns of the summary.

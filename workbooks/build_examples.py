@@ -1,4 +1,4 @@
-"""Builds the annotator's example files: python workbooks/build.py
+"""Builds the annotator's example files: python workbooks/build_examples.py
 
 The algal-bloom measurements are the 11 points printed in CenterSpace's NMath article "Excel Trendlines". All other
 numbers are made up.
