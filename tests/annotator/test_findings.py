@@ -126,6 +126,15 @@ def test_an_edited_label_that_the_data_no_longer_gives_is_stale(text):
             [-3.2e-5, 0.21, -1914.71, 5.2],
             [-3e-5, 0.2, -1914.7, 5],
         ),
+        ("y = 2.84e0.197x", "exponential", [2.8429, 0.1968], [2.84, 0.197]),
+        ("y = 100e-0.3x", "exponential", [100.2, -0.31], [100, -0.3]),
+        ("y = 2e-05e3E-04x", "exponential", [2.1e-5, 3.2e-4], [2e-5, 3e-4]),
+        ("y = 100x-0.5", "power", [100.2, -0.51], [100, -0.5]),
+        ("y = 3x2", "power", [3.1, 2.02], [3, 2]),
+        ("y = 3x²", "power", [3.1, 2.02], [3, 2]),
+        ("y = 9.6×10⁻¹²x + 3", "linear", [9.58e-12, 3.1], [9.6e-12, 3]),
+        ("y = 0.5x² + 3x - 1", "polynomial", [0.52, 3.1, -1.2], [0.5, 3, -1]),
+        ("y = 7.5e0.5x", "exponential", [2.8429, 0.1968], None),
         ("y = 0.5x2 + 3x - 1", "polynomial", [0.52, 3.1, -1.2], [0.5, 3, -1]),
         ("y = 3E-11e^{34,048x}", "exponential", [3.3e-11, 34.0481], [3e-11, 34.048]),
         ("y = 47.2x^{−1.19}", "power", [47.21, -1.186], [47.2, -1.19]),
@@ -135,6 +144,11 @@ def test_an_edited_label_that_the_data_no_longer_gives_is_stale(text):
 )
 def test_label_text_gives_its_numbers(text, kind, exact, typed):
     assert typed_coefficients(parse_label(text, kind), kind, exact) == typed
+
+
+def test_a_label_without_either_flag_is_shown():
+    flags = '<dispRSqr val="1"/><dispEq val="1"/>'
+    assert "stale-label" in found(trendline(text="y = 5x + 1").replace(flags, ""))
 
 
 def test_a_label_that_lacks_a_term_that_matters_is_stale():
@@ -157,6 +171,16 @@ def test_a_retyped_number_that_matters_is_named_with_its_full_value(formula):
 @pytest.mark.parametrize("formula", ["=LN(2)/0.00243", "=A2*1000", '="0.002"&A2', "=A2*10.002", "='0.002'!A1", 0.002])
 def test_other_numbers_are_not_retyped_coefficients(formula):
     assert "retyped-coefficient" not in found(trendline("exp"), rows=DECAY, cells={"E2": formula})
+
+
+@pytest.mark.parametrize(
+    ("slope", "formula", "is_found"),
+    [(1.37e-4, "=0.0001*A2+1", True), (1.37e-5, "=1E-05*A2", True), (1.37e-6, "=A2*1E-06", False)],
+)
+def test_a_power_of_ten_is_a_retyped_number_unless_it_could_change_units(slope, formula, is_found):
+    rows = [("x", "y"), *((x, slope * x + 1) for x in range(1000, 7000, 1000))]
+    message = found(rows=rows, cells={"E2": formula}).get("retyped-coefficient", "")
+    assert ("Data!E2" in message) == is_found
 
 
 def test_a_retyped_number_is_harmless_with_enough_digits_or_no_label():

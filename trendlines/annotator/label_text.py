@@ -20,13 +20,19 @@ _WHOLE_POWER = re.compile(r"(?<!10)\^\{?-?[1-6]\}?(?![0-9.,])|(?<=x)[2-6](?![0-9
 _SHAPE_OF_EQUATION = re.compile(r"[0-9}][\s*·]*(?:x(?![A-Za-z])|e\^|exp\(|ln\s*\()|[0-9].*[^\W\d].*\s[-+]\s*[0-9]")
 # Forms that leave no doubt which term a number belongs to. They are matched without spaces, braces and times signs.
 _FACTOR = rf"[-+]?(?:(?:{_DIGITS})(?:(?:[Ee]|[*·×x]10\^)[-+]?[0-9]{{1,3}})?)?"
-_NAME = r"[^\W\d²³⁴⁵⁶]+"
-_TERM = re.compile(rf"({_FACTOR})(?:ln\(({_NAME})\)|({_NAME})(?:\^?([2-6²³⁴⁵⁶]))?)?(?=[-+]|$)")
+_NAME = r"[^\W\d]+"
+_TERM = re.compile(rf"({_FACTOR})(?:ln\(({_NAME})\)|({_NAME})(?:\^?([2-6]))?)?(?=[-+]|$)")
 _EXPONENTIAL = re.compile(rf"({_FACTOR})(?:e\^\(?|exp\()({_FACTOR}){_NAME}\)?")
 _POWER = re.compile(rf"({_FACTOR}){_NAME}(?:\^\(?({_FACTOR})\)?)?")
 _IGNORED = re.compile(r"[\s{}]|[*·×](?!\s*10\^)")
 _PRODUCT = re.compile(r"[0-9] ?[*·×] ?[^\W\d]")
 _X = re.compile(r"(?<![A-Za-z])[xX](?![A-Za-z])")
+_SUPERSCRIPT = re.compile("[⁻⁰¹²³⁴-⁹ˣ]+")
+# What precedes an exponent that lost its raised look when the label was pasted as plain text.
+_BEFORE_FLAT_EXPONENT = {
+    "exponential": re.compile(r"(?<![A-Za-z])e(?=[-+]?[0-9][0-9.,]*+(?:E[-+][0-9]+)?+\s*[^\W\deE])"),
+    "power": re.compile(r"(?<![A-Za-z])x(?=-?[0-9])(?!10\^)"),
+}
 _OTHER_BASE = re.compile(r"[0-9]\^\{?[^\W\d]")
 
 
@@ -62,7 +68,7 @@ def parse_label(text: str, kind: str) -> EditedLabel:
         r_squared = _typed(number, -2 if stated[2] else 0)
     for line in _R_SQUARED.sub("\n", text).splitlines():
         left, _, right = line.partition("=")
-        right = _NO_COEFFICIENT.sub("", re.split(r"[=;]|,\s", right)[0])
+        right = _NO_COEFFICIENT.sub("", _with_carets(re.split(r"[=;]|,\s", right)[0], kind))
         left = left.strip().lower()
         if _is_rearranged(left, right, kind):
             continue
@@ -77,6 +83,11 @@ def parse_label(text: str, kind: str) -> EditedLabel:
         right = right if kind in ("power", "exponential") else _WHOLE_POWER.sub(" ", right)
         return EditedLabel(shown, [_typed(number) for number in _NUMBER.finditer(right)], r_squared)
     return EditedLabel(shown, [], r_squared)
+
+
+def _with_carets(text: str, kind: str) -> str:
+    text = _SUPERSCRIPT.sub(lambda raised: "^" + unicodedata.normalize("NFKC", raised[0]).replace("−", "-"), text)
+    return _BEFORE_FLAT_EXPONENT[kind].sub(r"\g<0>^", text) if kind in _BEFORE_FLAT_EXPONENT else text
 
 
 def _is_rearranged(left: str, right: str, kind: str) -> bool:
@@ -98,7 +109,7 @@ def _terms(right: str, kind: str) -> dict[str, TypedNumber]:
         if not term or not term[0].strip("-+"):
             return {}
         factor, logged, variable, power = term.groups()
-        name = "ln(x)" if logged else f"x^{unicodedata.digit(power or '1')}" if variable else ""
+        name = "ln(x)" if logged else f"x^{power or 1}" if variable else ""
         if name in terms:
             return {}
         terms[name], position = _factor(factor), term.end()

@@ -14,6 +14,7 @@ from trendlines.xlsx.sheet_reader import Formula
 from trendlines.xlsx.workbook import Sheet, Workbook
 
 _CELLS_NAMED = 6
+_NOISE = 1e-13
 # Text, quoted sheets, table columns and names are matched only to be passed over.
 _TOKEN = re.compile(
     r'"[^"]*"?|\'[^\']*\'?|\[[^\]]*\]?|[^\W\d][\w.$]*|\$[\w$]*|[0-9]+:[0-9]+'
@@ -43,7 +44,7 @@ def retyped_findings(workbook: Workbook, sheets: Sequence[Sheet], labels: Sequen
     rounded = [_rounded_places(label) for label in labels]
     wanted = {abs(label.shown[place]) for label, places in zip(labels, rounded, strict=True) for place in places}
     uses = _uses(workbook, sheets, wanted) if wanted else {}
-    # A power of ten is usually a change of units, unless it stands among numbers that do come from labels.
+    # A power of a thousand is usually a change of units, unless it stands among numbers that do come from labels.
     telling_rows = {(use.sheet, use.formula.row) for size in uses if _is_telling(size) for use in uses[size]}
     return [list(_findings(*pair, uses, telling_rows)) for pair in zip(labels, rounded, strict=True)]
 
@@ -52,7 +53,7 @@ def _rounded_places(label: ShownLabel) -> list[int]:
     """Places of the coefficients whose rounding could matter, alone or as part of the equation."""
     errors = [_error(label, place) for place in range(len(label.shown))]
     if label.miss > RETYPING_TOLERANCE:
-        return [place for place, error in enumerate(errors) if error > 0]
+        return [place for place, error in enumerate(errors) if error > _NOISE]
     return [place for place, error in enumerate(errors) if error > RETYPING_TOLERANCE]
 
 
@@ -73,12 +74,13 @@ def _uses(workbook: Workbook, sheets: Sequence[Sheet], wanted: set[float]) -> di
 
 def _is_telling(size: float) -> bool:
     """Whether a number is unlikely to be in a formula by chance, as 2, 0.5, 12 and 0.001 are."""
-    digits = f"{size:.14e}".partition("e")[0].replace(".", "").rstrip("0")
+    mantissa, _, exponent = f"{size:.14e}".partition("e")
+    digits = mantissa.replace(".", "").rstrip("0")
     if size.is_integer() and size < 1e6:
         return len(digits) > 3
-    return (
-        len(digits) > 2 or (len(digits) == 2 and not digits.endswith("5")) or (digits != "1" and not 0.01 <= size < 1e6)
-    )
+    if 0.01 <= size < 1e6:
+        return len(digits) > 2 or (len(digits) == 2 and not digits.endswith("5"))
+    return digits != "1" or int(exponent) % 3 != 0
 
 
 def _findings(

@@ -57,6 +57,8 @@ def read_trendline(element: Element) -> TrendlineSettings:
     has_equation = kind != "moving_average"
     label = markup.children(children.get("trendlineLbl"))
     number_format = label["numFmt"].get("formatCode") if "numFmt" in label else None
+    # A label needs one of the flags, and openpyxl writes neither unless it is told to.
+    is_implied = "trendlineLbl" in children and "dispRSqr" not in children
     return TrendlineSettings(
         kind,
         order=count("order") if kind == "polynomial" else None,
@@ -64,7 +66,7 @@ def read_trendline(element: Element) -> TrendlineSettings:
         intercept=number("intercept") if kind in _TAKES_INTERCEPT else None,
         forward=(number("forward") or 0.0) * has_equation,
         backward=(number("backward") or 0.0) * has_equation,
-        shows_equation=has_equation and markup.flag(children, "dispEq", absent=False),
+        shows_equation=has_equation and markup.flag(children, "dispEq", absent=is_implied),
         shows_r_squared=has_equation and markup.flag(children, "dispRSqr", absent=False),
         number_format=markup.decoded(number_format or "General"),
         edited_text=_edited_text(label["tx"]) if "tx" in label else None,
