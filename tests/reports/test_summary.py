@@ -1,5 +1,8 @@
 import datetime
+import html
 import itertools
+import re
+from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -31,6 +34,7 @@ from support.tools import schema_errors
 
 X, Y = (np.array(column) for column in zip(*ROWS[1:], strict=True))
 AWKWARD_NAMES = ["=1+1", 'It\'s "x", <y>', "A1", "_x0041_ 雪"]
+OURS = "xl/worksheets/sheet2.xml"
 FORWARD = '<forward val="2"/>'
 EVERY_FORM = "".join(
     [trendline(kind, FORWARD) for kind in ("linear", "log", "exp", "power")]
@@ -255,7 +259,7 @@ def test_a_sheet_that_a_person_edited_is_kept(edit):
     edit(book["Trendlines"])
     edited = saved(book)
     outcome = annotate(edited)
-    assert parts(outcome.output)["xl/worksheets/sheet2.xml"] == parts(edited)["xl/worksheets/sheet2.xml"]
+    assert parts(outcome.output)[OURS] == parts(edited)[OURS]
     assert loaded(outcome.output).sheetnames == ["Data", "Trendlines", "Trendlines (2)"]
     assert "edited" in outcome.passed_over[-1]
     assert not annotate(outcome.output).changed
@@ -263,8 +267,23 @@ def test_a_sheet_that_a_person_edited_is_kept(edit):
 
 @pytest.mark.parametrize(("old", "new"), [("$7", "$8"), ("Data!$B$2:$B$7", "#REF!"), ("Data!", "'My data'!")])
 def test_references_that_excel_moves_are_no_edit(old, new):
-    moved = patched(annotate(workbook(chart())).output, "xl/worksheets/sheet2.xml", old, new)
+    moved = patched(annotate(workbook(chart())).output, OURS, old, new)
     assert loaded(annotate(moved).output).sheetnames == ["Data", "Trendlines"]
+
+
+@pytest.mark.parametrize("name", ["Data", "ข้อมูล", "डेटा", "売上・利益"])
+@pytest.mark.parametrize("date_format", [r"yyyy\-mm\-dd", "yyyy/mm/dd"])
+def test_our_sheet_is_known_in_the_spelling_of_excels_own_files(name, date_format):
+    rows = [("x", "y"), *((datetime.date(2024, month, 1), y) for month, y in enumerate(Y, 1))]
+    plot = chart(series(f"'{name}'!$A$2:$A$7", f"'{name}'!$B$2:$B$7"))
+    contents = parts(saved(loaded(annotate(workbook(plot, rows=rows, sheet=name), forward=70).output)))
+    sheet = html.unescape(contents[OURS].decode().replace("&lt;", "&amp;lt;")).replace(f"'{name}'!", f"{name}!")
+    sheet, count = re.subn(r"=(\dE-\d+)", lambda number: f"={Decimal(number[1]):f}", sheet)
+    assert count
+    assert "<f>" not in sheet, "Plain formulas could be saved as one shared formula."
+    contents[OURS] = sheet.replace('<f t="array"', '<f aca="1" ca="1" t="array"')
+    data = patched(packed(contents), "xl/styles.xml", "yyyy-mm-dd", date_format)
+    assert loaded(annotate(data).output).sheetnames == [name, "Trendlines"]
 
 
 def test_cells_that_formulas_refer_to_keep_their_meaning():
@@ -308,7 +327,7 @@ def test_a_sheet_in_format_1_is_known_for_good():
 
 
 def test_a_sheet_in_a_later_format_is_kept():
-    later = patched(annotate(workbook(chart())).output, "xl/worksheets/sheet2.xml", "format 1,", "format 2,")
+    later = patched(annotate(workbook(chart())).output, OURS, "format 1,", "format 2,")
     assert "Trendlines (2)" in loaded(annotate(later).output).sheetnames
 
 

@@ -239,5 +239,6 @@ def _put_projections(sheet: NewSheet, rows: Sequence[SummaryRow], lives: list[Li
             sheet.put(number, 5, x, _DATE if row.line.dates else _NUMBER)
             value = Formula(live.prediction(f"E{number}"), y, array=True) if live and np.isfinite(y) else y
             sheet.put_row(number, [value, None], _NUMBER, 6)
-            sheet.put(number, 8, Formula(f"${column_letters(status)}${own_row}", state), _CALCULATED_TEXT)
+            # Like plain formulas may be saved as one shared formula, which the mark would take for an edit.
+            sheet.put(number, 8, Formula(f"${column_letters(status)}${own_row}", state, array=True), _CALCULATED_TEXT)
             sheet.heights[number] = _height(sheet, number)
