@@ -217,6 +217,18 @@ def test_zeros_that_stand_in_for_results_are_not_fitted():
     assert_fits(inspect(calculated)[0], X, [*Y[:2], 0, *Y[3:]])
 
 
+@pytest.mark.parametrize("result", [b"<v/>", b"<v></v>", b"<v>0</v>"])
+@pytest.mark.parametrize(
+    ("formula", "x", "y"), [("=NA()", without(X, 2), without(Y, 2)), ('=""', X, [*Y[:2], 0, *Y[3:]])]
+)
+def test_a_gap_written_as_a_formula_needs_no_saved_result(formula, x, y, result):
+    data = workbook(chart(series(lines=LINE)), prepare=with_cell("B4", formula))
+    sheet = re.sub(rb"</f><v[^c]*</c>", b"</f>%b</c>" % result, parts(data)[SHEET])
+    [found] = inspect(packed(parts(data) | {SHEET: sheet}))
+    assert_fits(found, x, y)
+    assert "Data!B4" in findings(found)["skipped-points" if "NA" in formula else "text-y"]
+
+
 def test_a_long_cache_is_read_as_a_short_one_is():
     y = np.sqrt(np.arange(500)).tolist()
     assert_fits(record(series(None, reference("[1]Data!$B$1:$B$500", y), LINE)), range(1, 501), y, "index")

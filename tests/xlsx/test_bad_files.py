@@ -56,6 +56,7 @@ BAD = {
     "chart1.xml is missing": replaced(CHART, None),
     "drawing1.xml is missing": replaced("xl/drawings/drawing1.xml", None),
     "leads nowhere": replaced("xl/drawings/_rels/drawing1.xml.rels", None),
+    "sheet1.xml leads nowhere": replaced("xl/worksheets/_rels/sheet1.xml.rels", None),
     "styles.xml is missing": replaced("xl/styles.xml", None),
     "its part / is missing": patched(GOOD, "xl/_rels/workbook.xml.rels", '"styles.xml"', '".."'),
     "sheet1.xml is not well-formed": replaced(SHEET, parts(GOOD)[SHEET][:700]),
@@ -84,12 +85,18 @@ def test_a_signed_workbook_can_still_be_inspected():
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-@pytest.mark.parametrize(
-    "part", [SHEET, CHART, "xl/workbook.xml", "xl/styles.xml", "[Content_Types].xml", "_rels/.rels"]
-)
-def test_a_dtd_is_refused(part, encoding):
+@pytest.mark.parametrize("part", parts(GOOD))
+@pytest.mark.parametrize("command", [annotate, inspect])
+def test_a_dtd_is_refused(command, part, encoding):
+    root = parts(GOOD)[part].decode().rpartition("?>")[2]
     with pytest.raises(TrendlinesError, match="DTD"):
-        annotate(replaced(part, (ENTITIES + parts(GOOD)[part].decode()).encode(encoding)))
+        command(replaced(part, f'<?xml version="1.0" encoding="{encoding}"?>{ENTITIES}{root}'.encode(encoding)))
+
+
+def test_litter_is_no_damage():
+    litter = {"xl/charts/chart9.xml": parts(GOOD)[CHART], "customXml/item1.xml": "<a><![CDATA[<!DOCTYPE html>]]></a>"}
+    data = workbook(chart(), prepare=lambda sheet: sheet.parent.create_sheet())
+    assert [record["coefficients"] for record in annotate(packed(parts(data) | litter)).records] == [SLOPE]
 
 
 def test_a_chart_outside_the_package_is_not_followed(tmp_path):

@@ -39,3 +39,8 @@ def test_column_letters_agree_with_openpyxl():
     for column in range(1, 16_385):
         assert column_letters(column) == get_column_letter(column)
         assert column_number(get_column_letter(column)) == column
+
+
+@pytest.mark.parametrize("name", ["Sales", "_x.1", "ยอดขายปีนี้", "बिक्री"])
+def test_a_defined_name_may_be_in_any_script(name):
+    assert parse_reference(f"Data!{name}") == [("Data", name)]

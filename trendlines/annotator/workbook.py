@@ -127,6 +127,7 @@ class _Job:
         their_sheets = [sheet for sheet in self.workbook.worksheets if sheet != self.own_sheet]
         reviewed = self.review.trendlines(self.charts, their_sheets)
         records = [self.review.record(one, name) for one in reviewed]
+        self.workbook.package.refuse_unread_dtds()
         output = original if write else None
         # A summary whose trendlines were all deleted is brought up to date too, but none is made for nothing.
         if write and (reviewed or original is None or (self.own_sheet and not self.table_findings)):

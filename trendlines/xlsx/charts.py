@@ -12,6 +12,8 @@ from trendlines.xlsx.workbook import Sheet, Workbook
 
 _FOLLOWS_TRENDLINE = ("errBars", "cat", "val", "xVal", "yVal", "smooth", "shape", "bubbleSize", "bubble3D", "extLst")
 _ALLOW_TRENDLINES = ("area", "bar", "column", "line", "stock", "scatter", "bubble")
+_CHART_PART = re.compile(r"xl/charts/chart[0-9]+\.xml")
+_DRAWING = re.compile(rb"<(?:\w{1,64}+:)?drawing\s")
 _ACCENTS = 6
 _LONGEST_NAME = 1000  # Excel stops at 255.
 
@@ -179,8 +181,8 @@ def chart_frames(workbook: Workbook) -> list[ChartFrame]:
     """In the order of the sheets, and of each sheet's drawing."""
     package = workbook.package
     frames: dict[str, ChartFrame] = {}
-    for sheet in workbook.sheets:
-        drawing = package.related(sheet.part, "drawing") if sheet.part else None
+    drawings = {sheet: package.related(sheet.part, "drawing") for sheet in workbook.sheets if sheet.part}
+    for sheet, drawing in drawings.items():
         if drawing is None:
             continue
         links = package.relationships(drawing)
@@ -194,4 +196,9 @@ def chart_frames(workbook: Workbook) -> list[ChartFrame]:
             if link.part and link.part.lower() not in frames:
                 name = next((shape.get("name") for shape in frame.iter("{*}cNvPr")), None) or f"Chart {len(frames) + 1}"
                 frames[link.part.lower()] = ChartFrame(sheet, link.part, name, link.kind != "chart")
+    # A chart that nothing leads to may be litter. Only then is it worth reading the sheets to see if one has lost it.
+    if any(_CHART_PART.fullmatch(part) and part not in frames for part in package.names()):
+        for sheet, drawing in drawings.items():
+            if drawing is None and any(map(_DRAWING.search, package.pieces(sheet.part))):
+                raise package.damaged(f"the drawing of {sheet.part} leads nowhere")
     return list(frames.values())

@@ -3,6 +3,7 @@
 import io
 import itertools
 import posixpath
+import re
 import struct
 import zipfile
 import zlib
@@ -28,6 +29,9 @@ _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, RuntimeEr
 _ENCRYPTED_FLAG, _DESCRIPTOR_FLAG = 0x1, 0x8
 _ZIP64_VERSION = 45
 _PIECE_BYTES = limits.MEGABYTE
+_LOCAL_HEADER = struct.Struct("<26xHH")  # It ends with the lengths of the name and of the extra field.
+_PROLOG_BYTES = 300
+_DTD = re.compile(rb"[^<]*(?:<[?!][^<]*)*?<!DOCTYPE")
 _WORTH_COMPRESSING_BYTES = 2000
 _COMPRESSION_LEVEL = 2  # Three times as quick as the default, for parts about a fifth larger.
 
@@ -100,6 +104,28 @@ class Package:
     def refuse_dtd(self, element: Element, part: str) -> None:
         if element.getroottree().docinfo.internalDTD is not None:
             raise self.has_dtd(part)
+
+    def refuse_unread_dtds(self) -> None:
+        """Parts that are only copied get a glance at their start, without the cost of zipfile's streams."""
+        for key, entry in self._entries.items():
+            if key not in self._opened and key.endswith((".xml", ".rels")) and _DTD.match(self._start_of(entry)):
+                raise self.has_dtd(entry.filename)
+
+    def _start_of(self, entry: zipfile.ZipInfo) -> bytes:
+        """As ASCII, from UTF-16 too."""
+        try:
+            lengths = _LOCAL_HEADER.unpack_from(self._data, entry.header_offset)
+            start = entry.header_offset + _LOCAL_HEADER.size + sum(lengths)
+            head = self._data[start : start + min(entry.compress_size, 2 * _PROLOG_BYTES)]
+            if entry.compress_type == zipfile.ZIP_DEFLATED:
+                head = zlib.decompressobj(-zlib.MAX_WBITS).decompress(head, _PROLOG_BYTES)
+        except _ZIP_FAULTS:
+            return b""
+        return head.replace(b"\0", b"")
+
+    def names(self) -> Iterator[str]:
+        """Of the parts that the file came with, in lower case."""
+        return iter(self._entries)
 
     def has_dtd(self, part: str) -> TrendlinesError:
         cause = f"has a DTD in {printable(part)}, which the format forbids"

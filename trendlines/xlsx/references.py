@@ -11,7 +11,7 @@ LAST_ROW, LAST_COLUMN = 1_048_576, 16_384
 # An optional workbook and sheet, then whatever runs up to the next comma.
 _ITEM = re.compile(r"\s*(?:(?:'((?:[^']|'')+)'|([^'!#,()\s]+))!)?([^'!,()\s]+)\s*(?:,(?!$)|$)")
 _CORNER = re.compile(r"(?:\$?([A-Za-z]{1,3}))?(?:\$?([0-9]{1,7}))?")
-_NAME = re.compile(r"(?:[^\W\d]|\\)[\w.\\?]*")
+_NAME = re.compile(r"(?![0-9.?])(?:[\w.\\?]|[^\x00-\x7f])+")  # \w lacks the vowel signs of Thai and Hindi.
 _PLAIN_SHEET = re.compile(r"(?![A-Za-z]{1,3}\d+$|(?i:(?:R\d*)?(?:C\d*)?$|R\d|C\d|TRUE$|FALSE$))[A-Za-z_][A-Za-z0-9_]*")
 
 

@@ -125,6 +125,11 @@ class CellReader:
     def _decided(self, cell_type: bytes, value: bytes, body: bytes) -> tuple[int, bytes | float]:
         if b"<c " in body:
             raise plain_xml.NotPlainError
+        # The two usual ways to write a gap need no saved result, which libraries leave out or fill with 0.
+        if body.startswith(b"<f>NA()<"):
+            return NOT_AVAILABLE, 0
+        if body.startswith(b'<f>""<'):
+            return TEXT, self._kept(b"")
         if cell_type == b"inlineStr" and b"<is" in body:
             return TEXT, self._kept(body)
         if not value and (match := _VALUE.search(body)):
@@ -153,7 +158,7 @@ class CellReader:
 def _cell_pattern(columns: str) -> re.Pattern[bytes]:
     # A cell without `r` first matches with empty groups, which no int() accepts. An unclosed cell runs to the end,
     # so that no input makes the scan quadratic.
-    number = r"(?:<f[^<>]*(?:/>|>[^<]*</f>))?<v>([^<&tf]+)</v></c>"
+    number = r'(?:<f[^<>]*(?:/>|>(?!NA\(\)<|""<)[^<]*</f>))?<v>([^<&tf]+)</v></c>'
     cell = rf' r="({columns})([0-9]+)"([^<>/]*)(?:/>|>{number}|>(.*?)(?:</c>|\Z))'
     return re.compile(rf'<c(?:{cell}|(?! r="[A-Z]+[0-9])[\s>/])'.encode(), re.DOTALL)
 
