@@ -104,7 +104,7 @@ def trendline_regress_forecast(
 ) -> Grid | str:
     """A table of forecasts from a regression formula, with the low and high limits of each.
 
-    Times are date serials, so format that column as dates. Under log(y) the estimate is the median, and the mean
+    Dates come back as serials, so format that column as dates. Under log(y) the estimate is the median, and the mean
     follows the limits.
     """
     model = _model(data, formula, time_column, date_system)

@@ -135,6 +135,11 @@ def test_whole_columns_are_cut_to_the_rows_in_use(excel):
     assert excel.answer('TRENDLINE_EQUATION(Range("Z100:Z1048576"))') == NUM
 
 
+def test_an_answer_for_a_whole_column_ends_with_the_data_whatever_else_the_sheet_holds(excel):
+    fill(excel, "H", [2], first_row=30)
+    assert excel.answer('TRENDLINE_MOVING_AVERAGE(Range("B:B"), Range("H30"))') == [[""], [NA], [4], [6], [8]]
+
+
 def test_cutting_a_column_does_not_pair_it_with_a_range_that_starts_lower(excel):
     assert excel.answer('TRENDLINE_EQUATION(Range("B:B"), Range("A2:A6"))') == "y = 2x + 1"
 

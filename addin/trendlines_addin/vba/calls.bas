@@ -57,14 +57,30 @@ Private Function LastRowNeeded(ByVal arguments As Variant) As Long
         If TypeName(arguments(place)) = "Range" Then
             Set source = arguments(place)
             If ReachesBottom(source) Then
-                needed = BottomRow(source.Worksheet.UsedRange)
-                If needed <= source.Row Then needed = source.Row + 1
-            Else
+                needed = LastFilledRow(source.Areas(1))
+            ElseIf source.Rows.Count > 1 Or source.Columns.Count > 1 Then
                 needed = BottomRow(source) + 2
             End If
             If needed > LastRowNeeded Then LastRowNeeded = needed
         End If
     Next place
+End Function
+
+' At least the second row. The used range would not do: an answer that spills past it makes it longer each time.
+Private Function LastFilledRow(ByVal source As Range) As Long
+    Dim held As Variant, rowsInUse As Long, down As Long, across As Long
+    LastFilledRow = source.Row + 1
+    rowsInUse = BottomRow(source.Worksheet.UsedRange) - source.Row + 1
+    If rowsInUse < 3 Then Exit Function
+    held = source.Resize(rowsInUse).Value2
+    For down = rowsInUse To 3 Step -1
+        For across = 1 To UBound(held, 2)
+            If Not IsEmpty(held(down, across)) Then
+                LastFilledRow = source.Row + down - 1
+                Exit Function
+            End If
+        Next across
+    Next down
 End Function
 
 Private Function BottomRow(ByVal source As Range) As Long
