@@ -170,3 +170,10 @@ def test_a_total_with_no_saved_value_is_left_out(label):
     chosen = from_book(book_with([*ROWS, [label, "=SUM(B2:B5)"]]))
     assert chosen.ys[0].column().values.tolist() == [1, 4, 9, 16]
     assert "Row 6" in chosen.findings[0].message
+
+
+def test_a_sheets_times_of_day_beside_their_dates_are_no_series():
+    rows = [[datetime.date(2024, 1, 1 + row // 3), datetime.time(6 * (row % 3)), row] for row in range(6)]
+    selection = from_book(book_with([["Date", "Time", "y"], *rows]))
+    assert [y.name for y in selection.ys] == ["y"]
+    assert [finding.code for finding in selection.findings] == ["chosen-x"]

@@ -37,6 +37,7 @@ SAME_TABLE = {
     "a separator line": "sep=;\nDose;Sales\n" + GERMAN,
     "a title with commas": "Sales, by dose, 2024\n\nDose;Sales\n" + GERMAN,
     "currency": 'Dose,Sales\n1,"$1,200.50"\n2,"$2,400"\n3,"$3,100.25"\n5,"$5,050"\n',
+    "cells guarded from Excel": 'Dose,="Sales"\n="1",="1,200.5"\n"=""2""",2400\n3,"=""3100.25"""\r\n5,="5050"',
     "a title": "Quarterly report\nDose,Sales\n" + BODY,
     "a title that is a year": "2024\n\nDose,Sales\n" + BODY,
     "export details": "Report,Sales\nExported,2024-01-05\nRows,4\nVersion,2\n\nDose,Sales\n" + BODY,

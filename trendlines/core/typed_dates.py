@@ -1,4 +1,4 @@
-"""Dates as people type them. A month, quarter or week stands for its first day.
+"""Dates as people type them. A week, month, quarter or half year stands for its first day.
 
 A shape is a text with every digit turned into 9, so all the texts of one shape have their fields in the same places.
 """
@@ -50,6 +50,7 @@ _SPELLINGS = (
     rf"{_YEAR}[-/ :]?Q(?P<quarter>9)",
     rf"Q(?P<quarter>9)(?:[-/ ]| ?'){_ANY_YEAR}",
     rf"(?P<quarter>9)Q[- ]?{_ANY_YEAR}",
+    rf"{_YEAR}[- ]?[SH](?P<semester>9)",
     rf"{_YEAR}[- ]?W(?P<week>99?)(?:-(?P<weekday>9))?",
     rf"{_YEAR}[年년] ?{_MONTH}[月월](?: ?{_DAY}[日일]{_TIME})?",
 )
@@ -88,7 +89,11 @@ class DateShape(NamedTuple):
         return np.where(valid, days + np.asarray(microseconds, dtype="timedelta64[us]"), np.datetime64("NaT", "us"))
 
 
-COMPACT_DATE = DateShape({"y": slice(0, 4), "m": slice(4, 6), "d": slice(6, 8)}, 1, "", (), False)
+# Shapes that are also numbers, so that only a whole column of them can be dates.
+NUMBERLIKE_DATES = {
+    b"99999999": DateShape({"y": slice(0, 4), "m": slice(4, 6), "d": slice(6, 8)}, 1, "", (), False),
+    b"99.9999": DateShape({"m": slice(0, 2), "y": slice(3, 7)}, 1, "", (), False),
+}
 
 
 def date_shape(shape: str) -> DateShape | None:
@@ -139,6 +144,7 @@ def _are_fiscal_years(years: np.ndarray, ends: np.ndarray) -> bool:
 
 def _calendar_days(found: dict[str, np.ndarray], named_month: int) -> tuple[np.ndarray, np.ndarray]:
     month = 3 * found["quarter"] - 2 if "quarter" in found else found.get("m", named_month)
+    month = 6 * found["semester"] - 5 if "semester" in found else month
     months = ((found["y"] - 1970) * 12 + month - 1).astype("datetime64[M]")
     days = months.astype("datetime64[D]") + np.asarray(found.get("d", 1) - 1, dtype="timedelta64[D]")
     return days, (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)

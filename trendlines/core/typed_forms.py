@@ -1,5 +1,6 @@
 """What a text holds. It is judged by its shape, which is the text with every digit turned into 9."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,8 +13,10 @@ BLANK, GAP, TEXT, MEASURE, NUMBER, DATE = range(6)
 
 _GAPS = frozenset(
     {"na", "n/a", "n.a.", "n.a", "nan", "nat", "null", "none", "missing", "<na>", "-", "--", "—", ".", "..", "...", "?"}
-    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#nv"}
+    | {":"}  # Eurostat's
 )
+# A spreadsheet's errors in any language, such as #DIV/0!, #¡VALOR!, #NAME? and #N/D.
+_ERROR = re.compile(r"#(?:[¡¿]?[^\W\d_]+(?:/9)?[!?]|[^\W\d_]/[^\W\d_]|nv)")
 _LONGEST_VALUE = 100
 _NINES = bytes.maketrans(b"012345678", b"9" * 9)
 # One character for one, so that a shape's places are its text's places.
@@ -55,7 +58,7 @@ def _short_form(encoded: bytes) -> Form:
     word = shape.strip().lower()
     if not word:
         return Form(BLANK)
-    if word.replace("/9!", "/0!") in _GAPS:
+    if word in _GAPS or _ERROR.fullmatch(word):
         return Form(GAP)
     if "9" not in word:
         return Form(NUMBER if "-" in word and is_accounting_zero(shape) else TEXT)

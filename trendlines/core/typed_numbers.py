@@ -19,7 +19,7 @@ _GROUPED = {
     ".": re.compile(r"(?:9*|9{1,3}([,' ])999(?:\1 ?999)*|9{1,2}(?:,99)+,999)(?:\.9*)?"),
     ",": re.compile(r"(?:9*|9{1,3}([.' ])999(?:\1 ?999)*)(?:,9+)?"),
 }
-_CLOCK = re.compile(r"\s*(9{1,4}):(99)(?::(99(?:\.9+)?))? ?(?:([ap])\.?m\.?)?\s*", re.IGNORECASE)
+_CLOCK = re.compile(r"\s*(9{1,4}):(99)(?::(99(?:[.,]9+)?))? ?(?:([ap])\.?m\.?)?\s*", re.IGNORECASE)
 _ACCOUNTING_ZERO = re.compile(rf"\s*(?:(?:{_CURRENCY})\s*-|-\s*(?:{_CURRENCY}))\s*")
 
 
@@ -55,7 +55,7 @@ class ClockShape(NamedTuple):
     half: str
 
     def read(self, texts: np.ndarray) -> np.ndarray:
-        hours, *rest = (np.array([text[part] for text in texts], dtype=object).astype(float) for part in self.parts)
+        hours, *rest = (np.array([float(text[part].replace(",", ".")) for text in texts]) for part in self.parts)
         valid = np.all([part < 60 for part in rest], axis=0)
         if self.half:
             valid &= hours <= 12

@@ -19,7 +19,7 @@ from trendlines.core.columns import Column, is_missing, to_numbers
 from trendlines.core.dates import DateSystem, date_text, from_serials, to_serials
 from trendlines.core.errors import TrendlinesError, choose_from
 from trendlines.core.text import quoted
-from trendlines.core.typed_dates import COMPACT_DATE, DATE_ORDERS, DateOrder, DateShape, is_run_of_months
+from trendlines.core.typed_dates import DATE_ORDERS, NUMBERLIKE_DATES, DateOrder, DateShape, is_run_of_months
 from trendlines.core.typed_forms import BLANK, DATE, GAP, MEASURE, NUMBER, TEXT, Form, form_of, kind_of, shapes_of
 from trendlines.core.typed_numbers import NumberShape
 
@@ -109,15 +109,19 @@ class Cells:
         return labels
 
     def with_compact_dates(self) -> "Cells":
-        """These cells with 20240131 as a date, if three or more are numbers and all of those are such dates."""
+        """These cells with 20240131 or 01.2024 as a date, if three or more are numbers and all are such dates."""
         ids = self._ids[self.kinds == NUMBER]
-        shape = self._forms[ids[0]].shape if len(ids) >= 3 and ids.min() == ids.max() else None
-        if not isinstance(shape, NumberShape) or not shape.bare or shape.separators or shape.digits != slice(0, 8):
+        if len(ids) < 3 or ids.min() != ids.max() or ids[0] < len(_STORED_FORMS):
             return self
-        years = COMPACT_DATE.read(self._typed[self.kinds == NUMBER], "ymd").astype("datetime64[Y]")
+        texts = self._typed[self.kinds == NUMBER]
+        shape = NUMBERLIKE_DATES.get(shapes_of(texts[:1].tolist())[1][0])
+        # Measurements may all lie near 10.2024, but are not padded with zeros.
+        if not shape or ("." in texts[0] and min(texts)[0] != "0"):
+            return self
+        years = shape.read(texts, "ymd").astype("datetime64[Y]")
         if not ((years >= np.datetime64("1900")) & (years < np.datetime64("2100"))).all():
             return self
-        forms = [Form(DATE, COMPACT_DATE) if number == ids[0] else form for number, form in enumerate(self._forms)]
+        forms = [Form(DATE, shape) if number == ids[0] else form for number, form in enumerate(self._forms)]
         return Cells(
             self.shown, self._typed, self._ids, forms, np.where(self.kinds == NUMBER, np.int8(DATE), self.kinds)
         )

@@ -136,13 +136,22 @@ def _select(
         findings = [*findings, *filter(None, map(_doubtful_text, free))]
     if len(values) + len(y_fields) > 2 and values and _is_row_number(values[0]):
         del values[0]
-    if x_field is None and values and (y_fields or len(values) > 1) and not _has_text_axis(fields):
+    needs_x = x_field is None and not _has_text_axis(fields)
+    while needs_x and len(values) + len(y_fields) > 2 and values and _is_constant(values[0]):
+        message = f"{quoted(values.pop(0).name)} is not x, as it is the same in every row."
+        findings = [*findings, note("skipped-column", message)]
+    if needs_x and values and (y_fields or len(values) > 1):
         # With only dates to its right, a column of numbers is the y.
         has_y = y_fields or any(field.kind == "number" for field in values[1:])
         x_field = values.pop(0 if has_y else 1)
         if x_field.kind != "date" and (dates := next((field for field in values if field.kind == "date"), None)):
             message = f"x is {quoted(x_field.name)}, which comes first. To fit on dates, give --x {quoted(dates.name)}."
             findings = [*findings, note("chosen-x", message)]
+        if len(values) + len(y_fields) > 1 and values and _is_time_of_day(values[0], x_field):
+            message = (
+                f"x is {quoted(x_field.name)} alone. To use {quoted(values.pop(0).name)} too, join the two columns."
+            )
+            findings = [*findings, warning("chosen-x", message)]
     if not y_fields:
         numbers = [field for field in values if field.kind == "number"]
         y_fields = [field for field in numbers if not _holds_codes(field)] or numbers
@@ -182,6 +191,20 @@ def _holds_codes(field: Field) -> bool:
     digits = list(filter(None, field.cells.take(slice(200)).labels()))
     padded = any(text[0] == "0" and len(text) > 3 for text in digits)
     return padded and all(map(str.isdigit, digits))
+
+
+def _is_constant(field: Field) -> bool:
+    """Such as a station's number, or the date of the export."""
+    cells = field.cells.shown
+    return bool(len(cells) > 1 and cells[0] == cells[-1] and (cells == cells[0]).all())
+
+
+def _is_time_of_day(field: Field, dates: Field) -> bool:
+    """As a logger writes it, in a column of its own after dates that repeat."""
+    first, days = field.cells.shown[0], dates.cells.shown[:100].tolist()
+    # A sheet stores a time as a share of the day.
+    is_clock = ":" in first[1:] if isinstance(first, str) else field.name.lower() == "time" and 0 <= (first or 0) < 1
+    return is_clock and (dates.kind, field.kind) == ("date", "number") and 2 * len(set(days)) <= len(days)
 
 
 def _is_row_number(field: Field) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.text import quoted
+from trendlines.core.typed_dates import month_number
 from trendlines.core.values import MEASURE, NUMBER, UNSTATED, CellSorter, Spelling, kind_of
 from trendlines.tables.grid import Grid
 
@@ -20,18 +21,24 @@ _SAMPLE_CHARACTERS, _SAMPLE_ROWS = 65_536, 300
 _ROWS_AT_A_TIME = 512  # Few enough that rows die young, and the garbage collector never walks them twice.
 _EXCEL_SEPARATOR = re.compile(r'"?sep=(.)"?[ \t]*\r?(?:\n|(?<=\r))', re.IGNORECASE)
 _WRAPPED_HEADER = re.compile(r'"[^",\r\n]+,[^\W\d][^"\r\n]*"[\r\n]')
+_GUARDED_CELL = re.compile(r"""(?<![^\t;|,\r\n])(?:=("[^"\r\n]*")|"="("[^"\r\n]*")"")(?![^\t;|,\r\n])""")
+_EUROSTAT_FLAGS = re.compile(r"(?<=[\d:]) [a-z]+(?![^\t\r\n])")
+_NAME_AND_YEAR = re.compile(r"(?<![^;\r\n])([^\W\d_]{3,10}\.?) (\d\d)(?![^;\r\n])")
 _ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 cp1250 cp1251 cp932 cp949 gb18030".split()  # noqa: SIM905
 _ENOUGH_WORDS = 0.02  # Below this confidence the detector has seen only signs, such as £ and °.
 
 
 def csv_grid(data: bytes, name: str, *, encoding: str | None = None, spelling: Spelling = UNSTATED) -> Grid:
     """A cell past the end of its line is None, and an empty one is ""."""
-    text = _unwrapped(_decode(data, name, encoding))
+    text = _without_marks(_unwrapped(_decode(data, name, encoding)))
     stated = _EXCEL_SEPARATOR.match(text)
     if stated and stated[1] not in '"\r':
         text, delimiter = text[stated.end() :], stated[1]
     else:
         delimiter = _find_delimiter(text[:_SAMPLE_CHARACTERS])
+    if delimiter == ";" and any(month_number(word) for word, _ in _NAME_AND_YEAR.findall(text, 0, _SAMPLE_CHARACTERS)):
+        # Where Excel writes semicolons the day comes first, so Jan 24 is a month of 2024.
+        text = _NAME_AND_YEAR.sub(lambda cell: "-".join(cell.groups()) if month_number(cell[1]) else cell[0], text)
     lines = text.count("\n") + text.count("\r") - text.count("\r\n") + 1
     _check_size(name, 1, text.count(delimiter) + lines)
     # Without `strict` a quote that is never closed swallows the rest of the file.
@@ -77,6 +84,13 @@ def _unwrapped(text: str) -> str:
     if all(line[0] == line[-1] == '"' and line.count('"') == 2 and line.count(",") == commas for line in lines):
         return text.replace('"', "")
     return text
+
+
+def _without_marks(text: str) -> str:
+    """Exports write ="007" to keep Excel from converting a cell, and Eurostat puts flags after a value, as in 3.1 p."""
+    if "\\TIME_PERIOD\t" in text[:200]:
+        return _EUROSTAT_FLAGS.sub("", text)
+    return _GUARDED_CELL.sub(r"\1\2", text) if '="' in text else text
 
 
 def _reader(text: str, delimiter: str, *, strict: bool) -> Iterator[list[str]]:
