@@ -127,3 +127,41 @@ def test_a_time_kept_in_two_columns(name, parts, first):
     assert model.estimates == pytest.approx([0, 1], abs=1e-9)
     assert model.forecast(1).time == (first,)
     assert model.forecast(future=data[-2:]).estimate == pytest.approx(data.y[-2:].to_numpy())
+
+
+@pytest.mark.parametrize(
+    ("name", "times", "following"),
+    [
+        ("Month", [202310, 202311, 202312, 202402], 202403),
+        ("Date", [20231229, 20231230, 20231231, 20240102], 20240103),
+        ("Time", [2023.25, 2023.5, 2023.75, 2024.25], 2024.5),
+        ("Days", [2, 4, 6, 10], 12),
+    ],
+)
+def test_a_column_named_for_time_is_found_however_its_numbers_count(name, times, following):
+    model = regress("y ~ trend()", {name: times, "y": [1, 2, 3, 5]})
+    assert model.estimates == pytest.approx([0, 1], abs=1e-12)
+    assert model.forecast(1)["time"][0] == following
+
+
+def test_times_may_be_declared_as_categories():
+    months = pd.Categorical(["Nov 2023", "Dec 2023", "Jan 2024", "Mar 2024"])
+    model = regress("y ~ trend()", pd.DataFrame({"when": months, "y": [1, 2, 3, 5]}), time="when")
+    assert model.estimates == pytest.approx([0, 1], abs=1e-12)
+
+
+def test_a_future_is_matched_by_an_index_of_dates_that_has_no_name():
+    months = pd.date_range("2024-01", periods=6, freq="MS")
+    model = regress("y ~ x", {"Month": months[:4], "x": [1, 3, 2, 5], "y": [2, 6, 4, 10]}, time="Month")
+    future = pd.DataFrame({"x": [7, 8]}, index=months[[5, 4]])
+    assert model.forecast(2, future=future)["estimate"] == pytest.approx([16, 14])
+
+
+@pytest.mark.parametrize("spelled", [lambda moments: moments.strftime("%H:%M"), lambda moments: moments.time])
+def test_a_date_and_a_time_of_day_may_have_a_column_each(spelled):
+    moments = pd.date_range("2024-01-15 22:00", periods=8, freq="h")
+    rows = pd.DataFrame({"Date": moments.date, "Time": spelled(moments), "y": np.arange(1, 9)})
+    model = regress("y ~ trend()", rows[:6].drop(2))
+    assert model.estimates == pytest.approx([0, 1], abs=1e-12)
+    forecast = model.forecast(future=rows[7:])
+    assert (forecast["time"][0], forecast["estimate"][0]) == (np.datetime64("2024-01-16T05:00"), pytest.approx(8))

@@ -282,3 +282,15 @@ def test_a_column_that_counts_periods_is_the_time_so_gaps_keep_their_place():
     assert (model.time, model.estimates.tolist()) == ("Week", pytest.approx([3, 2]))
     for other in ([11, 12, 1, 2, 3], [1, 2, 3, 50, 90]):
         assert regress("y ~ trend()", {"Month": other, "y": [5, 7, 9, 15, 17]}).time is None
+
+
+def test_an_accent_spelled_in_two_ways_is_one_category():
+    data = {"Region": ["Nord", "Nord", "S\u00fcd", "Su\u0308d"], "y": [1, 3, 10, 14]}
+    for formula in ("y ~ Region", 'y ~ (Region == "S\u00fcd")', 'y ~ (Region == "Su\u0308d")'):
+        assert regress(formula, data).estimates == pytest.approx([2, 10])
+
+
+@pytest.mark.parametrize("stray", ["Nord.", "\uff2eord"])
+def test_a_stray_spelling_of_a_category_is_pointed_out(stray):
+    model = regress("y ~ Region", {"Region": ["Nord", "Nord", stray, "West", "West"], "y": [1, 3, 2, 10, 14]})
+    assert "similar-categories" in [finding.code for finding in model.findings]

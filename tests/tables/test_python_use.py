@@ -47,3 +47,9 @@ def test_a_field_stands_wherever_an_array_does(table):
 def test_it_becomes_a_data_frame(table, frame):
     data = frame(table.to_dict())
     assert (data["Month"][1].month, data["amazon: (Worldwide)"][1], data["Shop"][1]) == (2, 5, "<b>0")
+
+
+def test_an_accent_spelled_in_two_ways_is_one_group(tmp_path):
+    path = tmp_path / "t.csv"
+    path.write_text("Region,x,y\nS\u00fcd,1,2\nSu\u0308d,2,4\nS\u00fcd,3,6\nSu\u0308d,4,8\n", encoding="utf-8-sig")
+    assert tl.regress("y ~ x", tl.read_table(path), by="Region")["S\u00fcd"].n == 4

@@ -12,6 +12,7 @@ from trendlines.regression.calendar import CALENDAR_TERMS, calendar_columns
 from trendlines.regression.calls import MAX_COEFFICIENTS, arguments, function, label, lags, whole_number
 from trendlines.regression.formula import Formula, Term
 from trendlines.regression.frame import Frame
+from trendlines.regression.source import category_name
 from trendlines.regression.time_terms import MAX_DEGREE, TIME_TERMS, Named, cycle_of, date_of, time_columns, trend
 
 MAX_CELLS = 100_000_000
@@ -141,9 +142,9 @@ class Builder:
     def _compared(self, left: Node, operator: str, text: Node) -> np.ndarray:
         frame, name = self.frame, left.value if left.kind == "name" else None
         if name in frame.levels and operator in ("==", "!="):
-            if text.value not in frame.levels[name]:
+            if (level := category_name(text.value)) not in frame.levels[name]:
                 raise text.error(f"is not a value of {name}", choose_from(text.value, frame.levels[name]))
-            return np.asarray(OPERATORS[operator](frame.columns[name], frame.levels[name].index(text.value)))
+            return np.asarray(OPERATORS[operator](frame.columns[name], frame.levels[name].index(level)))
         if name not in frame.dates:
             raise text.error("is text", "Compare a column of names with == or !=, or a column of dates")
         return np.asarray(OPERATORS[operator](frame.columns[name], date_of(text, frame.dates[name])))

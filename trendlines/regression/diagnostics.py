@@ -4,6 +4,7 @@ Each test runs at about 0.2%, and on long series also asks for an effect that ma
 """
 
 import math
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -83,7 +84,8 @@ def _spellings(model: "Model") -> Iterator[Finding]:
     for name, levels in model.frame.levels.items():
         seen: dict[str, str] = {}
         for level in levels:
-            if (other := seen.setdefault("".join(level.casefold().split()), level)) != level:
+            plain = "".join(unicodedata.normalize("NFKC", level).casefold().split()).rstrip(".")
+            if (other := seen.setdefault(plain, level)) != level:
                 message = f"{name} has both {quoted(other)} and {quoted(level)}, which count as different categories."
                 yield warning("similar-categories", f"{message} If they are one, spell them alike.")
                 break

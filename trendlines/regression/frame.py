@@ -12,7 +12,7 @@ from trendlines.core.errors import TrendlinesError
 from trendlines.core.text import counted, quoted
 from trendlines.regression.clock import Clock, find_clock
 from trendlines.regression.formula import Formula
-from trendlines.regression.source import YEAR_AND_PART, Source
+from trendlines.regression.source import Source
 
 _ROWS = Clock()
 
@@ -125,9 +125,9 @@ def _timeline(
             _check_length(time, len(column.values), first, size)
             clock, periods, order = _arrange(column, series, source.names_periods(time))
         except TrendlinesError:
-            if needed and time in (source.year_and_part() or ()):
+            if needed and (whole := source.whole_time(time)):
                 with suppress(TrendlinesError):
-                    return _timeline(source, first, YEAR_AND_PART, needed, series, size)
+                    return _timeline(source, first, whole, needed, series, size)
             if needed:
                 raise
         else:
@@ -144,6 +144,12 @@ def _timeline(
 def time_column(source: Source, name: str) -> Column:
     column, levels = source.variable(name, repeat=True)
     if levels is not None:
+        from trendlines.core.values import read_column
+
+        with suppress(TrendlinesError):  # Times may be declared as categories.
+            times = read_column(levels, name)
+            values = np.append(times.values, np.nan)[np.nan_to_num(column.values, nan=-1).astype(int)]
+            return column._replace(values=values, dates=times.dates)
         remedy = "Give dates, years, or periods such as 2024-03, 2024 Q1 or 2024 W05"
         raise TrendlinesError(name, f"holds text such as {quoted(levels[0] if levels else '')}, not times", remedy)
     for place in np.flatnonzero(np.isinf(column.values))[:1]:

@@ -116,7 +116,8 @@ def _read(model: "Model", source: Source, levels: dict[str, tuple[str, ...]], *,
             raise TrendlinesError(f"{quoted(name)} in the {source.what}", "is not a predictor", remedy)
     lengths = {name: len(values) for name, values in columns.items() if values.ndim}
     periods = None
-    if timed and frame.time is not None and (found := source.find(frame.time)) is not None:
+    index = source.first_dates(["index"], read_text=False) if frame.clock.has_dates and source.find("index") else None
+    if timed and frame.time is not None and (found := source.find(frame.time) or index) is not None:
         periods = _periods(model, source, found)
         lengths[frame.time] = len(periods)
     if len(set(lengths.values())) > 1:

@@ -3,6 +3,7 @@
 import copy
 import datetime
 import re
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -14,13 +15,18 @@ from trendlines.core.errors import TrendlinesError
 from trendlines.core.expressions import parse_model
 from trendlines.core.text import quoted
 from trendlines.regression.calls import nearest_column, operands
+from trendlines.regression.clock import find_clock
 
 _PERIOD_NAME = re.compile(r"\s*(\d{4}\W?[QWM]\d\d?|\d{4}-\d\d|Q\d\W*\d{2,4}|\d{4} [a-z]+|[a-z]+\W\d{4})\s*", re.I)
 _TAIL = re.compile(r":? \([^()]*\)$")
-YEAR_AND_PART = "year and period"
+YEAR_AND_PART, DATE_AND_TIME = "year and period", "date and time"
 _PART_NAME = re.compile(r"\s*(month|quarter|qtr)\s*", re.I)
 _YEAR_NAME = re.compile(r"\s*(year|yr|fy)\s*", re.I)
-COUNTER_NAME = re.compile(r"\s*(time|t|period|day|week|month|quarter)\s*", re.I)
+_TIMES_IN_TWO = {
+    YEAR_AND_PART: (_YEAR_NAME, _PART_NAME),
+    DATE_AND_TIME: (re.compile(r"\s*(date|day)\s*", re.I), re.compile(r"\s*time\s*", re.I)),
+}
+COUNTER_NAME = re.compile(r"\s*(t|(?:time|date|period|day|week|month|quarter)s?)\s*", re.I)
 
 
 class Variable(NamedTuple):
@@ -71,7 +77,7 @@ class Source:
                     self._keys = {name if own == found else own: key for own, key in self._keys.items()}
 
     def find(self, name: Any) -> str | None:
-        if str(name) in self._keys or (name == YEAR_AND_PART and self.year_and_part()):
+        if str(name) in self._keys or (str(name) in _TIMES_IN_TWO and self._halves(name)):
             return str(name)
         if not self._is_file:
             return None
@@ -88,12 +94,21 @@ class Source:
             raise TrendlinesError(quoted(name), f"is not a column of the {self.what}", remedy)
         return found
 
-    def year_and_part(self) -> tuple[str, str] | None:
-        """The columns of a time that is kept in two, as Year and Month or Year and Quarter."""
-        year, part = (next(filter(name.fullmatch, self._keys), None) for name in (_YEAR_NAME, _PART_NAME))
-        return (year, part) if year and part else None
+    def whole_time(self, half: str) -> str | None:
+        """The name of a time that is kept in two columns, as Year and Month or Date and Time, given one of them."""
+        return next((whole for whole in _TIMES_IN_TWO if half in (self._halves(whole) or ())), None)
 
-    def _joined(self, year: str, part: str) -> Column:
+    def _halves(self, whole: str) -> tuple[str, str] | None:
+        first, second = (next(filter(name.fullmatch, self._keys), None) for name in _TIMES_IN_TWO[whole])
+        return (first, second) if first and second else None
+
+    def _date_and_time(self, date: str, time: str) -> Column:
+        (days, _), (times, texts) = (self._whole_variable(name, True, False) for name in (date, time))
+        if not days.dates or texts or len(days.values) != len(times.values) or (np.abs(times.values - 0.5) > 0.5).any():
+            raise TrendlinesError(f"{date} and {time}", "are not a date and a time of day for each row", "Correct them")
+        return days._replace(values=np.floor(days.values) + times.values, name=DATE_AND_TIME)
+
+    def _year_and_part(self, year: str, part: str) -> Column:
         from trendlines.core.typed_dates import month_number
 
         (years, _), (parts, texts) = (self._whole_variable(name, True, False) for name in (year, part))
@@ -110,8 +125,8 @@ class Source:
         return Column(to_serials(np.datetime64("1970-01") + months.astype("m8[M]")), YEAR_AND_PART, 1900, parts.locate)
 
     def raw(self, name: str) -> Any:
-        if name not in self._keys and (pair := self.year_and_part()):
-            return self._joined(*pair)
+        if name not in self._keys and (halves := self._halves(name)):
+            return self._year_and_part(*halves) if name == YEAR_AND_PART else self._date_and_time(*halves)
         key = self._keys[name]
         values = self._data.index.get_level_values(key.level) if isinstance(key, _IndexLevel) else self._get(key)
         # A dict may hold fields that were picked from a file's table.
@@ -221,13 +236,17 @@ class Source:
         return self.first_dates(among, read_text=read_text) or next(years, None) or next(counters, None)
 
     def _counts(self, name: str) -> bool:
-        """Whether whole numbers rise in even steps, but for some gaps."""
+        """Whether numbers rise in even steps, but for some gaps. They may be such as 202403 or 2024.25."""
         if not self.holds_numbers(name):
             return False
-        steps = np.diff(self.variable(name).column.values)
-        if not (len(steps) and ((steps >= 1) & (steps < 2**31)).all() and (steps == np.round(steps)).all()):
+        column = self.variable(name).column
+        times = column.values
+        if len(times) < 2 or not (np.abs(times) < 2**53).all() or (np.diff(times) <= 0).any():
             return False
-        return bool(steps.sum() < 2 * len(steps) * np.gcd.reduce(steps.astype(np.int64)))
+        try:
+            return bool(np.ptp(find_clock(column, times).periods(times)) < 2 * (len(times) - 1))
+        except TrendlinesError:
+            return False
 
     def first_dates(self, among: Sequence[str], *, read_text: bool) -> str | None:
         return next((name for name in among if self._holds_dates(name, read_text)), None)
@@ -253,8 +272,9 @@ class _IndexLevel(NamedTuple):
 
 def _whole_numbers_or_text(labels: list[Any]) -> list[Any]:
     """Numbers sort as numbers, but a code such as 007 must keep its zeros."""
-    plain = all(text and re.fullmatch(r"0|-?[1-9][0-9]{0,14}", text) for text in dict.fromkeys(labels))
-    return list(map(int, labels)) if plain else labels
+    names = {text: text and category_name(text) for text in dict.fromkeys(labels)}
+    plain = all(text and re.fullmatch(r"0|-?[1-9][0-9]{0,14}", text) for text in names)
+    return list(map(int if plain else names.__getitem__, labels))
 
 
 def _categories(values: list[Any], name: str, cell: Any = None, order: list[Any] | None = None) -> Variable:
@@ -273,4 +293,6 @@ def _categories(values: list[Any], name: str, cell: Any = None, order: list[Any]
 
 def category_name(value: Any) -> str:
     """Empty for a missing value."""
-    return "" if is_missing(value) else f"{value:.15g}" if isinstance(value, float) else str(value).strip()
+    if is_missing(value):
+        return ""
+    return f"{value:.15g}" if isinstance(value, float) else unicodedata.normalize("NFC", str(value).strip())
