@@ -193,7 +193,8 @@ def test_kills_leave_each_file_as_it_was_or_complete(archive, tmp_path):
     for number in range(KILLS):
         kill = os.kill if number % 4 == 3 else os.killpg  # The parent alone, or all at once
         folder = tmp_path / str(number)
-        interrupted(folder, before, rng.uniform(0, seconds / 2), lambda pid, kill=kill: kill(pid, signal.SIGKILL))
+        delay = rng.uniform(0, seconds / 2) if number else 0  # The first comes midway on any machine.
+        interrupted(folder, before, delay, lambda pid, kill=kill: kill(pid, signal.SIGKILL))
         found = {name: data for name, data in contents(folder).items() if name.endswith(".xlsx")}
         assert found.keys() == before.keys()
         assert all(data in (before[name], after[name]) for name, data in found.items())
