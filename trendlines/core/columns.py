@@ -110,7 +110,7 @@ def _number(item: Any, name: str, index: Iterable[Any]) -> float:
     if isinstance(item, datetime.time):
         item = datetime.datetime.combine(datetime.date.min, item, None) - datetime.datetime.min
     if isinstance(item, (datetime.timedelta, np.timedelta64)):
-        return float(item / np.timedelta64(86_400, "s"))
+        return float(np.timedelta64(item, "us") / np.timedelta64(1, "D"))
     try:
         if not isinstance(item, (str, bytes, np.complexfloating)):
             return float(item)

@@ -48,7 +48,7 @@ def measures(n: Any, rank: int, intercept: bool, sse: Any, sst: Any, cv: Any, st
     """`steps` is the sum of the squared differences of the residuals. Without an intercept, R² and F are uncentred."""
     df_model, df_residual = rank - intercept, n - rank
     sst = np.where(sst > 0, sst if df_model or not intercept else sse, np.nan)[()]
-    variance = np.float64(sse) / df_residual
+    variance = np.divide(sse, df_residual)
     f = np.maximum(sst - sse, 0) / (df_model or np.nan) / variance
     log_likelihood = -n / 2 * (np.log(2 * math.pi * sse / n) + 1)
     scores = criteria(n, rank, intercept, sse, sst)
