@@ -112,7 +112,7 @@ def test_x_that_are_nearly_the_same_keep_their_digits():
     assert tl.fit(x, 2 * x + 1, "poly", order=3).coefficients.tolist() == [0, 0, 2, 1]
 
 
-@pytest.mark.parametrize("n", [8192, 8193, 32768, 100_001])
+@pytest.mark.parametrize("n", [10_000, 10_001, 30_000, 100_001])
 @pytest.mark.parametrize("offset", [1, 45000])
 @pytest.mark.parametrize("kind", ["linear", "log", "exp", "power"])
 def test_long_runs_agree_with_numpy_whatever_the_last_block_holds(kind, offset, n):
@@ -126,3 +126,35 @@ def test_long_runs_agree_with_numpy_whatever_the_last_block_holds(kind, offset, 
     line = tl.fit(x, y, kind)
     assert_allclose(line.fitted, fitted, rtol=0, atol=1e-12 * y.max())
     assert line.r_squared == pytest.approx(np.corrcoef(y, fitted)[0, 1] ** 2, rel=1e-9)
+
+
+@pytest.mark.parametrize("n", [11, 25_000])
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize(("start", "rate"), [(100, -0.5), (100, 0.5), (1, -0.5), (1e6, 2e-6), (1e6, -1e-4)])
+def test_r_squared_with_a_set_intercept_far_from_the_data(start, rate, weighted, n):
+    rng = np.random.default_rng(n)
+    x = start + np.linspace(0, 10, n)
+    y = np.exp(rate * (x + rng.normal(0, 0.3, n)))
+    weights = rng.uniform(1, 9, n) if weighted else np.ones(n)
+    line = tl.fit(x, y, "exp", intercept=1, weights=weights if weighted else None)
+    fitted_rate = (weights * x) @ np.log(y) / ((weights * x) @ x)
+    (yy, yz), (_, zz) = np.cov(y / y[0], np.exp(fitted_rate * (x - start)), aweights=weights)
+    assert line.r_squared == pytest.approx(yz**2 / (yy * zz), rel=1e-9)
+
+
+@pytest.mark.parametrize("n", [3265, 3266, 10_001, 25_000])
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("order", [2, 6, 12])
+def test_long_polynomials_agree_with_numpy_whatever_the_last_block_holds(order, weighted, n):
+    rng = np.random.default_rng(n)
+    x, weights = rng.uniform(45000, 46000, n), rng.uniform(1, 9, n) if weighted else None
+    y = np.sin(x / 150) + rng.normal(0, 0.1, n)
+    expected = np.polynomial.Legendre.fit(x, y, order, w=np.sqrt(weights) if weighted else None)(x)
+    assert_allclose(tl.fit(x, y, "poly", order=order, weights=weights).fitted, expected, rtol=0, atol=1e-11)
+
+
+@pytest.mark.parametrize("copies", [2, 5000])
+def test_as_many_distinct_x_as_the_order_lower_it_by_one(copies):
+    x, y = np.tile([0.1, 0.7, 2.3], copies), np.tile([1.0, 5.0, 2.0], copies)
+    line = tl.fit(x, y, "poly", order=3)
+    assert_allclose(line.coefficients, np.array(exact_polynomial(x[:3], y[:3], 2), float), rtol=1e-12)

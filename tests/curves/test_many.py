@@ -29,7 +29,11 @@ def as_groups(x, ys, **options):
     )
 
 
-@pytest.mark.parametrize("batch", [tl.fit_many, as_groups])
+def as_sorted_groups(x, ys, **options):
+    return tl.fit_groups(np.tile(x, 9), ys.T.ravel(), np.repeat(np.arange(9), 30), **options)
+
+
+@pytest.mark.parametrize("batch", [tl.fit_many, as_groups, as_sorted_groups])
 @pytest.mark.parametrize("offset", [0, 45000])
 @pytest.mark.parametrize("options", OPTIONS, ids=str)
 def test_each_row_is_the_single_fit_or_its_error(batch, offset, options):
@@ -125,3 +129,14 @@ def test_best_chooses_for_each_series(grouped):
     nan = np.nan
     assert_allclose(fits.coefficients, [[nan, 2, nan, 1, nan, nan], [nan, nan, nan, nan, 3, 0.5], [nan] * 6])
     assert [error is None for error in fits.errors] == [True, True, False]
+
+
+@pytest.mark.parametrize("in_order", [False, True])
+@pytest.mark.parametrize("emptied", [None, 0, 3, 6])
+def test_long_groups_agree_with_numpy_and_one_may_be_all_gaps(emptied, in_order):
+    rng = np.random.default_rng(7)
+    keys, x = rng.integers(0, 7, 50_001), rng.uniform(0, 9, 50_001)
+    keys = np.sort(keys) if in_order else keys
+    y = np.where(keys == emptied, np.nan, keys * x + 1 + rng.normal(size=x.size))
+    expected = [[np.nan] * 2 if key == emptied else np.polyfit(x[keys == key], y[keys == key], 1) for key in range(7)]
+    assert_allclose(tl.fit_groups(x, y, keys).coefficients, expected, rtol=1e-10)

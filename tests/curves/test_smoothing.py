@@ -31,6 +31,13 @@ def test_agrees_with_pandas_across_blocks(period, gaps):
     assert_allclose(tl.moving_average(y, period), np.r_[[NAN] * (period - 1), expected[period - 1 :]], atol=1e-12)
 
 
+def test_every_period_sums_its_own_window():
+    y = np.random.default_rng(0).integers(-999, 999, 400).astype(float)
+    for period in range(2, 400):
+        sums = np.lib.stride_tricks.sliding_window_view(y, period).sum(axis=1)
+        assert tl.moving_average(y, period)[period - 1 :].tolist() == (sums / period).tolist()
+
+
 def test_a_spike_leaves_no_drift():
     assert_array_equal(tl.moving_average(np.r_[1e18, Y[1:]], 7)[7:], tl.moving_average(Y, 7)[7:])
 

@@ -30,7 +30,7 @@ class Column(NamedTuple):
 def to_column(data: Any, name: str, system: DateSystem = 1900) -> Column:
     """One dimension of doubles, which may share memory with `data`. A single row or column of a grid counts."""
     if type(data) is np.ndarray and data.ndim == 1 and data.dtype is _DOUBLE:
-        return Column(data, name)
+        return tuple.__new__(Column, (data, name, None, None))  # In half the time of Column(data, name)
     column = to_numbers(data, name, system)
     values = column.values
     if values.ndim == 1:

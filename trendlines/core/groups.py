@@ -20,11 +20,12 @@ def group_codes(keys: Any, name: str = "keys") -> tuple[tuple[Any, ...], np.ndar
         raise TrendlinesError(name, "is not a column", "Give a key for each row")
     if array.ndim == 1 and array.dtype.kind in "iu" and array.size:
         lowest = array.min()
-        if int(array.max()) - int(lowest) > 4 * array.size or array.itemsize < 4:
+        span = int(array.max()) - int(lowest)
+        if span > 4 * array.size or array.itemsize < 4:
             distinct, codes = np.unique(array, return_inverse=True)
             return tuple(distinct.tolist()), codes
         offsets = (array - lowest).astype(np.intp, copy=False)
-        present = np.zeros(offsets.max() + 1, dtype=bool)
+        present = np.zeros(span + 1, dtype=bool)
         present[offsets] = True
         codes = offsets if present.all() else (np.cumsum(present) - 1).take(offsets)
         return tuple((np.flatnonzero(present).astype(array.dtype) + lowest).tolist()), codes

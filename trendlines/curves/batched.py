@@ -14,6 +14,7 @@ from trendlines.curves.least_squares import explained_share, line_from_sums, sol
 
 _MOST_INFLATION = 3e3  # Leaves 12 digits.
 _LEAST_SPREAD = 1e-8  # As a share of the mean.
+_PIECE = 16_000  # Points whose offsets and products stay in the cache
 # Nodes in standard deviations from a series' mean, spread as Leja's are over evenly spaced x.
 _STANDARD_NODES = polynomial.spread_nodes(np.linspace(-1.7, 1.7, 201), 21, 0.0)
 
@@ -33,12 +34,15 @@ class SharedX:
     def spread(self, by_series: np.ndarray) -> np.ndarray:
         return by_series
 
+    def pieces(self) -> list[tuple["Layout", slice]]:
+        return [(self, slice(None))]
+
 
 class Grouped:
     """Each point carries the number of its series."""
 
-    def __init__(self, codes: np.ndarray, series: int) -> None:
-        self.codes, self.counts = codes, np.bincount(codes, minlength=series)
+    def __init__(self, codes: np.ndarray, counts: np.ndarray) -> None:
+        self.codes, self.counts = codes, counts
 
     def total(self, values: np.ndarray) -> np.ndarray:
         totals = np.zeros(self.counts.size)
@@ -51,8 +55,40 @@ class Grouped:
     def spread(self, by_series: np.ndarray) -> np.ndarray:
         return by_series.take(self.codes)
 
+    def pieces(self) -> list[tuple["Layout", slice]]:
+        """Stretches of the points with their layouts. None is so short that adding them up is most of the work."""
+        length = max(_PIECE, 2 * self.counts.size)
+        stretches = (slice(start, start + length) for start in range(0, self.codes.size or 1, length))
+        return [(Grouped(self.codes[stretch], self.counts), stretch) for stretch in stretches]
+
+
+class Runs(Grouped):
+    """Each series' points stand together, in the order of the series, and none is empty."""
+
+    def total(self, values: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(values, np.cumsum(self.counts) - self.counts)
+
+    def spread(self, by_series: np.ndarray) -> np.ndarray:
+        return by_series.repeat(self.counts)
+
+    def pieces(self) -> list[tuple["Layout", slice]]:
+        return [(self, slice(None))]
+
 
 Layout = SharedX | Grouped
+
+
+def grouped(codes: np.ndarray, series: int) -> Grouped:
+    if codes.size and _rises(codes[:1000]) and _rises(codes):
+        counts = np.diff(codes.searchsorted(np.arange(series + 1)))
+        return (Runs if counts.all() else Grouped)(codes, counts)
+    counts = np.zeros(series, dtype=np.intp)
+    np.add.at(counts, codes, 1)
+    return Grouped(codes, counts)
+
+
+def _rises(codes: np.ndarray) -> bool:
+    return bool((codes[:-1] <= codes[1:]).all())
 
 
 class Batch(NamedTuple):
@@ -90,26 +126,35 @@ def fit_batch(layout: Layout, x: np.ndarray, y: np.ndarray, spec: Spec) -> Batch
     return Batch(coefficients, np.minimum(today, 1), np.minimum(legacy, 1), reliable)
 
 
-def _centred(layout: Layout, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Each series' mean, the offsets from it, their squares' total, and whether that dwarfs the mean's rounding."""
-    mean = layout.total(values) / layout.counts
-    offsets = values - layout.spread(mean)
-    squares = layout.dot(offsets, offsets)
-    return mean, offsets, squares, well_centred(layout.counts, layout.counts * mean * _LEAST_SPREAD, squares)
+def _moments(layout: Layout, u: np.ndarray, v: np.ndarray) -> tuple[Any, ...]:
+    """Each series' means of u and v, then its totals of du², du·dv and dv², where du and dv are offsets from those."""
+    u_mean, v_mean = layout.total(u) / layout.counts, layout.total(v) / layout.counts
+    suu = suv = svv = 0.0
+    for piece, points in layout.pieces():
+        du, dv = u[points] - piece.spread(u_mean), v[points] - piece.spread(v_mean)
+        suu, suv, svv = piece.dot(du, du) + suu, piece.dot(du, dv) + suv, piece.dot(dv, dv) + svv
+    return u_mean, v_mean, suu, suv, svv
+
+
+def _varies(layout: Layout, mean: np.ndarray, squares: np.ndarray) -> np.ndarray:
+    """Whether the offsets dwarf the mean's rounding."""
+    return well_centred(layout.counts, layout.counts * _LEAST_SPREAD * mean, squares)
 
 
 def _lines(layout: Layout, u: np.ndarray, v: np.ndarray) -> _Solutions:
-    (node, du, suu, u_varies), (level, dv, svv, v_varies) = _centred(layout, u), _centred(layout, v)
-    _, slope, explained = line_from_sums(1, 0, 0, suu, layout.dot(du, dv), svv)
-    return _Solutions([node], [level, slope], explained, u_varies & v_varies)
+    node, level, suu, suv, svv = _moments(layout, u, v)
+    _, slope, explained = line_from_sums(1, 0, 0, suu, suv, svv)
+    return _Solutions([node], [level, slope], explained, _varies(layout, node, suu) & _varies(layout, level, svv))
 
 
 def _polynomials(layout: Layout, u: np.ndarray, v: np.ndarray, degree: int, intercept: float | None) -> _Solutions:
-    n, (middle, _, suu, _), (level, dv, svv, v_varies) = layout.counts, _centred(layout, u), _centred(layout, v)
+    n, (middle, level, suu, _, svv) = layout.counts, _moments(layout, u, v)
+    v_varies = _varies(layout, level, svv)
     nodes = [middle + np.sqrt(suu / n) * node for node in _STANDARD_NODES[:degree]]
     first = 0 if intercept is None else 1
     if intercept is not None:
-        nodes, level, dv = [np.zeros_like(middle), *nodes[:-1]], np.full_like(level, intercept), v - intercept
+        nodes, level = [np.zeros_like(middle), *nodes[:-1]], np.full_like(level, intercept)
+    dv = v - layout.spread(level)
     rows = polynomial.fill_basis([layout.spread(node) for node in nodes], u, np.empty((degree + 1, *u.shape)))[first:]
     normal = np.empty((middle.size, len(rows), len(rows)))
     for i, j in zip(*np.triu_indices(len(rows)), strict=True):

@@ -9,9 +9,11 @@ import numpy as np
 from trendlines.core.columns import Column
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.findings import note
+from trendlines.core.quiet import quiet
 from trendlines.core.text import counted
-from trendlines.curves.kinds import FAMILIES, Spec, parse_spec
-from trendlines.curves.least_squares import BLOCK, Solution, in_blocks, solve_carefully, solve_line, solve_quickly
+from trendlines.curves.blocks import BLOCK, aligned_rows, in_blocks
+from trendlines.curves.kinds import FAMILIES, Family, Spec, parse_spec
+from trendlines.curves.least_squares import Solution, solve_carefully, solve_line, solve_line_in_blocks, solve_quickly
 from trendlines.curves.points import Points, paired, require_positive, usable_points
 from trendlines.curves.trendline import Trendline
 
@@ -54,14 +56,40 @@ def fit_spec(x: Column, y: Column, spec: Spec, weights: Any = None) -> Any:
     return MovingAverage(x, y, spec.period or 2, weights)
 
 
-@np.errstate(all="ignore")
 def fit_columns(x: Column, y: Column, spec: Spec, weights: Any = None) -> Trendline:
-    family, degree, intercept = FAMILIES[spec.kind], spec.order or 1, spec.scaled_intercept
-    if weights is None and x.values.size > degree:
-        points, solution = _try_as_given(x, y, spec)
-        if solution:
-            return Trendline(spec, points, solution)
+    return (weights is None and quiet().run(_fit_as_given, x, y, spec)) or _fit_cleaned(x, y, spec, weights)
 
+
+def _fit_as_given(x_column: Column, y_column: Column, spec: Spec) -> Trendline | None:
+    """Most data needs no cleaning, and the solver's sums show when it does."""
+    x, y, family = x_column.values, y_column.values, FAMILIES[spec.kind]
+    is_free_line = spec.order is None and spec.intercept is None
+    if len(x) <= BLOCK:
+        own_x, own_y = x.copy(), y.copy()
+    else:
+        # One allocation, which the C library then keeps for the next fit and does not hand back to the system.
+        own_x, own_y = aligned_rows(2, x.size)
+        if is_free_line:
+            solution = solve_line_in_blocks(_copying(x, y, own_x, own_y, family))
+            return solution and Trendline(spec, Points(own_x, own_y, x_column.dates), solution)
+        own_x[:], own_y[:] = x, y
+    u, v = family.rescale(own_x, own_y)
+    solution = solve_line(u, v) if is_free_line else solve_quickly(u, v, spec.order or 1, spec.scaled_intercept)
+    return solution and Trendline(spec, Points(own_x, own_y, x_column.dates), solution)
+
+
+def _copying(
+    x: np.ndarray, y: np.ndarray, own_x: np.ndarray, own_y: np.ndarray, family: Family
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Each block on the family's scales, while its copy is still in the cache."""
+    for x_block, y_block, x_copy, y_copy in zip(*map(in_blocks, (x, y, own_x, own_y)), strict=True):
+        x_copy[...], y_copy[...] = x_block, y_block
+        yield family.rescale(x_copy, y_copy)
+
+
+@np.errstate(all="ignore")
+def _fit_cleaned(x: Column, y: Column, spec: Spec, weights: Any) -> Trendline:
+    family, degree, intercept = FAMILIES[spec.kind], spec.order or 1, spec.scaled_intercept
     points = usable_points(x, y, weights)
     for column, logged in zip((x, y), family, strict=True):
         if logged:
@@ -74,27 +102,6 @@ def fit_columns(x: Column, y: Column, spec: Spec, weights: Any = None) -> Trendl
         message = f"Order {degree} needs more distinct x values, so this is order {len(solution.nodes)}, as in Excel."
         points = points._replace(findings=(*points.findings, note("order-reduced", message)))
     return Trendline(spec, points, solution)
-
-
-def _try_as_given(x: Column, y: Column, spec: Spec) -> tuple[Points, Solution | None]:
-    """Most data needs no cleaning, and the solver's sums show when it does."""
-    family, size = FAMILIES[spec.kind], x.values.size
-    if size <= BLOCK:
-        points = Points(x.values.copy(), y.values.copy(), x.dates)
-    else:
-        # One allocation, which the C library then keeps for the next fit and does not hand back to the system.
-        points = Points(*np.empty((2, size)), dates=x.dates)  # type: ignore[misc]
-
-        def copied_blocks() -> Iterator[tuple[np.ndarray, np.ndarray]]:
-            for own, given in zip(in_blocks(points.x, points.y), in_blocks(x.values, y.values), strict=True):
-                own[0][:], own[1][:] = given
-                yield family.rescale(*own)
-
-        if spec.order is None and spec.intercept is None:  # Each block is summed while its copy is in the cache.
-            return points, solve_line(copied_blocks())
-        points.x[:], points.y[:] = x.values, y.values
-    u, v = family.rescale(points.x, points.y)
-    return points, solve_quickly(u, v, spec.order or 1, spec.scaled_intercept)
 
 
 def _require_solution(solution: Solution | None, x: Column, y: Column, points: Points, spec: Spec) -> Solution:

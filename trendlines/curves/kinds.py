@@ -83,10 +83,10 @@ class Spec(NamedTuple):
         *powers, intercept = Spec("polynomial").terms(self.order or HIGHEST_COMPARED)
         return (*powers, "ln(x)", intercept, *Spec("power").terms(1))
 
-    def as_printed(self, powers: Sequence[Any]) -> list[Any]:
+    def as_printed(self, powers: Sequence[Any]) -> Sequence[Any]:
         """The equation's coefficients, from the rising powers of the polynomial on the rescaled axes."""
         if not FAMILIES[self.kind].log_y:
-            return list(powers[::-1])
+            return powers[::-1]
         return [_exp(powers[0]) if self.intercept is None else self.intercept, powers[1]]
 
 

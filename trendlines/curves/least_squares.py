@@ -11,13 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from trendlines.curves import polynomial
+from trendlines.curves.blocks import BLOCK, aligned_rows, in_blocks
 
-BLOCK = 8192  # Too short for BLAS to wake its threads, which stalls on a busy machine.
-_ROWS = 4  # That many blocks at once still fit the cache, and share numpy's overhead for a call.
-_ONES = np.ones(BLOCK)
+_ONES = aligned_rows(1, BLOCK)[0]
+_ONES[:] = 1
+_LARGEST_MATRIX_PRODUCT = 64 * BLOCK  # In multiplications. A larger one wakes threads too.
 _TINY, _HUGE = 1e-250, 1e250
-# How far a rough centre may inflate a sum of squares before its rounding errors matter.
-_WORST_INFLATION = 64
+# How much of a sum of squares may come from a rough centre before its rounding errors matter. A guess has less.
+_MOST_SHARE, _MOST_GUESSED_SHARE = 63 / 64, 47 / 48
 # Variance inflation of the basis: above the first a second pass refines the answer, above the second it is no use.
 _REFINE_ABOVE, _DECLINE_ABOVE = 200, 1e8
 
@@ -58,7 +59,7 @@ class Solution(NamedTuple):
 
 def rough_centre(values: np.ndarray) -> float:
     """The median of a few values. Being one of the data, it keeps whole numbers whole and a constant at zero."""
-    size = values.size
+    size = len(values)
     few = (values if size < 24 else values[:: size // 12]).tolist()
     few.sort()
     return few[len(few) // 2]
@@ -76,55 +77,57 @@ def solve_normal(normal: np.ndarray, moments: np.ndarray) -> tuple[np.ndarray, n
     norms = np.sqrt(normal.diagonal(0, -2, -1))
     cosines = normal / (norms[..., None] * norms[..., None, :])
     inverse = np.linalg.inv(cosines)
-    coefficients = (inverse @ (moments / norms)[..., None])[..., 0] / norms
-    return coefficients, norms, cosines, inverse.trace(0, -2, -1)
+    inflation = inverse.diagonal(0, -2, -1).dot(_ONES[: norms.shape[-1]])
+    return np.vecdot(inverse, (moments / norms)[..., None, :]) / norms, norms, cosines, inflation
 
 
 def explained_share(nested: Any, totals: Any, moments: Any, svv: Any) -> Any:
     """R² from the normal equations, given each basis vector's total and its product with v."""
     mean = moments[0] / totals[0]
-    parts = (a * (moment - total * mean) for a, total, moment in zip(nested, totals, moments, strict=True))
-    return sum(parts) / (svv - moments[0] * mean)
+    explained = 0.0
+    for place, coefficient in enumerate(nested):
+        explained += coefficient * (moments[place] - totals[place] * mean)
+    return explained / (svv - moments[0] * mean)
 
 
-def solve_line(blocks: Iterable[tuple[np.ndarray, np.ndarray]]) -> Solution | None:
-    """A free line through blocks of u and v, which may be made as they are needed. Declines like `solve_quickly`."""
-    n, su, sv, suu, suv, svv = 0, 0.0, 0.0, 0.0, 0.0, 0.0
+def solve_line(u: np.ndarray, v: np.ndarray, node: float | None = None) -> Solution | None:
+    """A free line. Declines like `solve_quickly`. `node` is a central value of u, where one is known."""
+    if not 1 < len(u) <= BLOCK:
+        return solve_line_in_blocks(zip(in_blocks(u), in_blocks(v), strict=True)) if len(u) > BLOCK else None
+    node, level = rough_centre(u) if node is None else node, rough_centre(v)
+    return _line(node, level, _line_sums(u - node if node else u, v - level))
+
+
+def solve_line_in_blocks(blocks: Iterable[tuple[np.ndarray, np.ndarray]]) -> Solution | None:
+    """As `solve_line`, for blocks of u and v that may be made as they are needed."""
+    sums: list[tuple[float, ...]] = []
     for u, v in blocks:
-        if not n:
-            node, level = (rough_centre(u), rough_centre(v)) if u.ndim == 1 else (_origin(u[0]), _origin(v[0]))
-        du, dv, ones = u - node if node else u, v - level if level else v, _ONES[: u.shape[-1]]
-        dot = np.ndarray.dot if u.ndim == 1 else _dot_by_rows
-        n += u.size
-        su += float(dot(du, ones))
-        sv += float(dot(dv, ones))
-        suu += float(dot(du, du))
-        suv += float(dot(du, dv))
-        svv += float(dot(dv, dv))
+        if not sums:
+            node, level = _origin(u), _origin(v)
+        sums.append(_line_sums(u - node if node else u, v - level if level else v))
+    return _line(node, level, tuple(map(sum, zip(*sums, strict=True))))
+
+
+def _line_sums(u: np.ndarray, v: np.ndarray) -> tuple[float, ...]:
+    n = len(u)
+    ones = _ONES[:n]
+    return float(n), float(u.dot(ones)), float(u.dot(u)), float(u.dot(v)), float(v.dot(ones)), float(v.dot(v))
+
+
+def _line(node: float, level: float, sums: tuple[float, ...]) -> Solution | None:
+    n, su, suu, suv, sv, svv = sums
     if not (well_centred(n, su, suu) and well_centred(n, sv, svv)):
         return None
     offset, slope, explained = line_from_sums(n, su, sv, suu, suv, svv)
-    cosine = su / math.sqrt(n * suu)
-    return Solution((node,), (level + offset, slope), explained, (n**0.5, suu**0.5), ((1, cosine), (cosine, 1)))
-
-
-def in_blocks(u: np.ndarray, v: np.ndarray) -> Iterable[tuple[np.ndarray, np.ndarray]]:
-    """Views of a few rows of BLOCK values each, and last of the values that are left over."""
-    if u.size <= BLOCK:
-        return ((u, v),)
-    whole = u.size // BLOCK * BLOCK
-    u_rows, v_rows = u[:whole].reshape(-1, BLOCK), v[:whole].reshape(-1, BLOCK)
-    blocks = [(u_rows[row : row + _ROWS], v_rows[row : row + _ROWS]) for row in range(0, len(u_rows), _ROWS)]
-    return [*blocks, (u[whole:], v[whole:])]
-
-
-def _dot_by_rows(a: np.ndarray, b: np.ndarray) -> float:
-    return float(sum(np.vecdot(a, b).tolist()))
+    of_ones, of_u = math.sqrt(n), math.sqrt(suu)
+    cosine = su / (of_ones * of_u)
+    return Solution((node,), (level + offset, slope), explained, (of_ones, of_u), ((1, cosine), (cosine, 1)))
 
 
 def _origin(values: np.ndarray) -> float:
     """In a long run it pays to subtract nothing, where 0 is central enough."""
-    is_central = well_centred(values.size, values.dot(_ONES), values.dot(values), _WORST_INFLATION / 2)
+    total, squares = float(values.dot(_ONES)), float(values.dot(values))
+    is_central = well_centred(values.size, total, squares, _MOST_GUESSED_SHARE)
     return 0.0 if is_central else rough_centre(values)
 
 
@@ -132,13 +135,13 @@ def solve_quickly(u: np.ndarray, v: np.ndarray, degree: int, intercept: float | 
     if u.size <= degree:
         return None
     if degree == 1 and intercept is None:
-        return solve_line(in_blocks(u, v))
+        return solve_line(u, v)
     sample = u[:: u.size // 256 or 1]
-    nodes = polynomial.spread_nodes(sample, degree + 1, rough_centre(sample) if intercept is None else 0.0)
-    if len(nodes) <= degree:
+    nodes = polynomial.spread_nodes(sample, degree, rough_centre(sample) if intercept is None else 0.0)
+    if len(nodes) < degree:
         return None
     level = rough_centre(v) if intercept is None else intercept
-    return _polynomial(u, v, None, nodes[:-1], level, intercept is None, checked=False)
+    return _polynomial(u, v, None, nodes, level, intercept is None, checked=False)
 
 
 def solve_carefully(
@@ -161,11 +164,9 @@ def solve_carefully(
     if scaled is None:
         return None
     shifts = np.arange(len(nodes) + 1) * (math.frexp(u_unit)[1] - 1)
-    return scaled._replace(
-        nodes=[node * u_unit for node in nodes],
-        nested=np.ldexp(scaled.nested, math.frexp(v_unit)[1] - 1 - shifts).tolist(),
-        norms=(np.ldexp(scaled.norms, shifts[-len(scaled.norms) :]) * math.sqrt(w_unit)).tolist(),
-    )
+    nested = np.ldexp(scaled.nested, math.frexp(v_unit)[1] - 1 - shifts).tolist()
+    norms = (np.ldexp(scaled.norms, shifts[-len(scaled.norms) :]) * math.sqrt(w_unit)).tolist()
+    return Solution([node * u_unit for node in nodes], nested, scaled.explained, norms, scaled.cosines)
 
 
 def length(values: np.ndarray) -> float:
@@ -185,9 +186,9 @@ def _central_value(values: np.ndarray, weights: np.ndarray | None) -> float:
     return values.item(np.abs(values - np.average(values, weights=weights)).argmin())
 
 
-def well_centred(n: Any, total: Any, squares: Any, inflation: float = _WORST_INFLATION) -> Any:
+def well_centred(n: Any, total: Any, squares: Any, most_share: float = _MOST_SHARE) -> Any:
     """Whether offsets with this total and these squares keep their digits. False for NaN."""
-    return (squares > _TINY) & (squares < _HUGE) & (total * total < n * squares * (1 - 1 / inflation))
+    return (squares > _TINY) & (squares < _HUGE) & (total * total < n * squares * most_share)
 
 
 def _polynomial(
@@ -202,45 +203,60 @@ def _polynomial(
 ) -> Solution | None:
     # A set intercept is the value at the first node, 0, so its row of the system is left out.
     first = 0 if free else 1
-    sums = _products(u, v, root_weights, nodes, [level])
-    squares, totals, moments = sums.diagonal().tolist(), sums[0, :-1].tolist(), sums[-1, :-1].tolist()
+    sums, svv = _products(u, v, root_weights, nodes, [level])
+    totals, moments = sums[0].tolist(), sums[-1].tolist()
     if not checked:
-        in_range = all(_TINY < square < _HUGE for square in squares)
-        if not in_range or (free and not well_centred(totals[0], moments[0], squares[-1])):
+        squares = [svv, *sums.diagonal().tolist()]
+        in_range = sum(squares) < _HUGE and min(squares) > _TINY
+        if not in_range or (free and not well_centred(totals[0], moments[0], svv)):
             return None
-    normal = sums[first:-1, first:-1]
+    normal = sums[first:-1, first:]
     try:
-        solved, norms, cosines, inflation = solve_normal(normal, sums[-1, first:-1])
+        solved, norms, cosines, inflation = solve_normal(normal, sums[-1, first:])
     except np.linalg.LinAlgError:
         return None
     if not 0 < inflation < (1e14 if checked else _DECLINE_ABOVE):
         return None
     nested = [0.0] * first + solved.tolist()
     for _ in range(0 if inflation < _REFINE_ABOVE else 1 if inflation < _DECLINE_ABOVE else 8):
-        residual_sums = _products(u, v, root_weights, nodes, [nested[0] + level, *nested[1:]])
-        solved += solve_normal(normal, residual_sums[-1, first:-1])[0]
+        residual_sums, _ = _products(u, v, root_weights, nodes, [nested[0] + level, *nested[1:]])
+        solved += solve_normal(normal, residual_sums[-1, first:])[0]
         nested[first:] = solved.tolist()
-    explained = explained_share(nested, totals, moments, squares[-1]) if free and squares[-1] else math.nan
+    explained = explained_share(nested, totals, moments, svv) if free and svv else math.nan
     nested[0] += level
     return Solution(nodes, nested, explained, norms, cosines)
 
 
 def _products(
     u: np.ndarray, v: np.ndarray, root_weights: np.ndarray | None, nodes: list[float], guess: list[float]
-) -> np.ndarray:
-    """Every product of the basis vectors and, last, of what the polynomial `guess` leaves of v."""
+) -> tuple[np.ndarray, float]:
+    """Each basis vector's products with the others and last with what `guess` leaves of v; and that rest's square."""
     size = len(nodes) + 2
-    space, sums = np.empty((size, min(u.size, BLOCK))), np.zeros((size, size))
-    for start in range(0, u.size, BLOCK):
-        block = slice(start, start + BLOCK)
-        rows = polynomial.fill_basis(nodes, u[block], space[:, : u.size - start])
-        np.subtract(v[block], guess[0], rows[-1])
-        if len(guess) > 1:
-            rows[-1] -= np.dot(guess[1:], rows[1:-1])
-        if root_weights is not None:
-            rows *= root_weights[block]
-        if u.size < BLOCK:
-            return rows @ rows.T
-        for place, row in enumerate(rows):  # On long thin rows BLAS is up to three times as quick this way.
-            sums[place, : place + 1] += rows[: place + 1] @ row
-    return sums + np.tril(sums, -1).T
+    step = min(BLOCK, _LARGEST_MATRIX_PRODUCT // size**2)
+    if len(u) <= step:
+        return _block_products(np.empty((size, len(u))), u, v, root_weights, nodes, guess)
+    space, by_block = aligned_rows(size, step), []
+    for start in range(0, len(u), step):
+        block = slice(start, start + step)
+        weights = None if root_weights is None else root_weights[block]
+        by_block.append(_block_products(space[:, : len(u) - start], u[block], v[block], weights, nodes, guess))
+    products, squares = zip(*by_block, strict=True)
+    return np.sum(products, axis=0), sum(squares)
+
+
+def _block_products(
+    rows: np.ndarray,
+    u: np.ndarray,
+    v: np.ndarray,
+    root_weights: np.ndarray | None,
+    nodes: list[float],
+    guess: list[float],
+) -> tuple[np.ndarray, float]:
+    polynomial.fill_basis(nodes, u, rows)
+    rest = np.subtract(v, guess[0], rows[-1])
+    if len(guess) > 1:
+        rest -= np.dot(guess[1:], rows[1:-1])
+    if root_weights is not None:
+        rows *= root_weights
+    # numpy gives rows · rowsᵀ to a routine for symmetric products, which is several times slower on so few rows.
+    return rows.dot(rows[:-1].T), float(rest.dot(rest))

@@ -1,6 +1,6 @@
 """`fit_many` and `fit_groups`: one kind of trendline for many series."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from trendlines.core.errors import TrendlinesError, choose_from
 from trendlines.core.groups import group_codes, in_group, rows_of_groups
 from trendlines.core.results import Summarised, Table, first_errors, lazy, read_only
 from trendlines.core.text import counted, quoted
-from trendlines.curves.batched import Batch, Grouped, SharedX, fit_batch
+from trendlines.curves.batched import Batch, SharedX, fit_batch, grouped
 from trendlines.curves.fit import fit_spec
 from trendlines.curves.kinds import Spec, parse_spec
 from trendlines.curves.points import paired, positions, require_length
@@ -21,7 +21,7 @@ from trendlines.curves.trendline import Trendline
 class _Columns(NamedTuple):
     x: Column
     grid: np.ndarray
-    keys: tuple[Any, ...]
+    keys: Sequence[Any]
     unreadable: dict[int, TrendlinesError]
 
     def series(self, place: int) -> tuple[Column, Column]:
@@ -53,7 +53,6 @@ class Trendlines(Summarised):
     kind: str
     kinds: tuple[str | None, ...]  # Of each row, which differ under "best"
     terms: tuple[str, ...]
-    keys: tuple[Any, ...]
     n: np.ndarray
     coefficients: np.ndarray
     r_squared: np.ndarray
@@ -63,7 +62,7 @@ class Trendlines(Summarised):
 
     def __init__(self, spec: Spec, source: _Columns | _Groups, counts: np.ndarray, batch: Batch) -> None:
         terms = spec.shared_terms
-        vars(self).update(kind=spec.kind, terms=terms, keys=source.keys, n=read_only(counts))
+        vars(self).update(kind=spec.kind, terms=terms, n=read_only(counts))
         vars(self).update(_spec=spec, _source=source)
         coefficients, today, legacy, reliable = batch
         kinds: list[str | None] = [spec.kind] * len(reliable)
@@ -79,13 +78,17 @@ class Trendlines(Summarised):
         vars(self).update(r_squared=read_only(today), r_squared_legacy=read_only(legacy))
 
     @lazy
+    def keys(self) -> tuple[Any, ...]:
+        return tuple(self._source.keys)
+
+    @lazy
     def errors(self) -> tuple[TrendlinesError | None, ...]:
         """For each row, why it has no fit, or None."""
         attempts = (None if kind else self._attempt(place) for place, kind in enumerate(self.kinds))
         return tuple(attempt if isinstance(attempt, TrendlinesError) else None for attempt in attempts)
 
     def __len__(self) -> int:
-        return len(self.keys)
+        return len(self.n)
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
@@ -156,7 +159,7 @@ def fit_many(
     counts = np.full(len(keys), len(grid))
     if (again := np.flatnonzero(~batch.reliable)).size:  # Mostly for gaps, which give each series an x of its own.
         rows, codes = np.nonzero(~np.isnan(grid[:, again]))
-        layout = Grouped(codes, again.size)
+        layout = grouped(codes, again.size)
         counts[again] = layout.counts
         for whole, part in zip(batch, fit_batch(layout, x_values[rows], grid[rows, again[codes]], spec), strict=True):
             whole[again] = part
@@ -181,9 +184,10 @@ def fit_groups(
     if x is None:
         by_group = np.argsort(codes, kind="stable")
         x_column.values[by_group] = np.arange(1, codes.size + 1) - np.searchsorted(codes[by_group], codes[by_group])
-    kept = ~(np.isnan(x_column.values) | np.isnan(y_column.values))
-    rows = slice(None) if kept.all() else kept
-    layout = Grouped(codes[rows], len(labels))
+    rows: Any = slice(None)
+    if np.isnan(x_column.values.min(initial=0)) or np.isnan(y_column.values.min(initial=0)):
+        rows = ~(np.isnan(x_column.values) | np.isnan(y_column.values))
+    layout = grouped(codes[rows], len(labels))
     batch = fit_batch(layout, x_column.values[rows], y_column.values[rows], spec)
     return Trendlines(spec, _Groups(x_column, y_column, codes, labels), layout.counts, batch)
 
@@ -199,8 +203,9 @@ def _detached(column: Column) -> Column:
     return column._replace(values=column.values.copy())
 
 
-def _grid(ys: Any) -> tuple[np.ndarray, tuple[Any, ...], dict[int, TrendlinesError]]:
+def _grid(ys: Any) -> tuple[np.ndarray, Sequence[Any], dict[int, TrendlinesError]]:
     """A copy of the numbers, the columns' names, and the error of each column that holds something else."""
+    keys: Sequence[Any]
     if isinstance(ys, Mapping):
         keys, columns = tuple(ys), list(ys.values())
     else:
@@ -208,7 +213,7 @@ def _grid(ys: Any) -> tuple[np.ndarray, tuple[Any, ...], dict[int, TrendlinesErr
         if array.ndim not in (1, 2):
             raise TrendlinesError("ys", f"has the shape {array.shape}", "Give a grid with a column for each series")
         array = array[:, None] if array.ndim == 1 else array
-        keys = tuple(getattr(ys, "columns", range(array.shape[1])))
+        keys = tuple(ys.columns) if hasattr(ys, "columns") else range(array.shape[1])
         if array.dtype.kind in "fiub":
             return np.array(array, dtype=float), keys, {}
         columns = list(array.T)

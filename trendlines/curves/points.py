@@ -37,8 +37,9 @@ class Points(NamedTuple):
 def paired(x: Any, y: Any, date1904: bool = False) -> tuple[Column, Column]:
     system: DateSystem = 1904 if date1904 else 1900
     y_column = to_column(y, "y", system)
-    x_column = positions(y_column.values.size) if x is None else to_column(x, "x", system)
-    require_length(x_column, y_column.values.size, y_column.name)
+    count = len(y_column.values)
+    x_column = positions(count) if x is None else to_column(x, "x", system)
+    require_length(x_column, count, y_column.name)
     return x_column, y_column
 
 

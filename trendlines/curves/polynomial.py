@@ -46,11 +46,10 @@ def to_powers(nodes: Sequence[Any], nested: Sequence[Any]) -> list[Any]:
 def fill_basis(nodes: Sequence[Any], u: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Write into `rows[k]` what coefficient k multiplies."""
     rows[0] = 1.0
+    below = None
     for degree, node in enumerate(nodes, 1):
-        row = rows[degree]
-        np.subtract(u, node, row)
-        if degree > 1:
-            row *= rows[degree - 1]
+        row = np.subtract(u, node, rows[degree])
+        below = row if below is None else np.multiply(row, below, row)
     return rows
 
 
@@ -59,13 +58,12 @@ def spread_nodes(u: np.ndarray, count: int, first: float) -> list[float]:
 
     That is Gaussian elimination with pivoting on the powers of u, so the basis is well conditioned however u is spread.
     """
-    nodes = [first]
-    distance = np.abs(u - first)
-    while True:
+    nodes, distance = [first], None
+    while len(nodes) < count:
+        to_last = np.abs(u - nodes[-1])
+        distance = to_last if distance is None else distance * to_last
         farthest = distance.argmax()
-        if not distance[farthest] > 1e-120:  # Its square would underflow.
-            return nodes
+        if not distance.item(farthest) > 1e-120:  # Its square would underflow.
+            break
         nodes.append(u.item(farthest))
-        if len(nodes) == count:
-            return nodes
-        distance *= np.abs(u - nodes[-1])
+    return nodes

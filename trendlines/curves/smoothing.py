@@ -122,16 +122,18 @@ class Window(NamedTuple):
         return smooth(y, left=width - 1 - right, right=right, ends=ends)
 
 
-def _window_sums(values: np.ndarray, width: int) -> np.ndarray:
-    """Built by doubling, so each sum holds its own window only: a running total would keep the scar of a spike."""
-    sums, covered = values, 1
-    for bit in bin(width)[3:]:
-        sums = sums[:-covered] + sums[covered:]
-        covered *= 2
-        if bit == "1":
-            sums = sums[:-1]
-            sums += values[covered:]
-            covered += 1
+def _window_sums(values: np.ndarray, width: int, step: int = 1) -> np.ndarray:
+    """Sums of `width` values that are `step` apart, built from those of the width's factors in few additions.
+
+    Each sum holds its own window only: a running total would keep the scar of a spike.
+    """
+    if width < 3:
+        return values if width == 1 else values[:-step] + values[step:]
+    for factor in (2, 3, 5):
+        if width % factor == 0 and width > factor:
+            return _window_sums(_window_sums(values, factor, step), width // factor, step * factor)
+    sums = _window_sums(values[:-step], width - 1, step)
+    sums += values[(width - 1) * step :]
     return sums
 
 

@@ -7,17 +7,20 @@ from typing import Any
 import numpy as np
 
 from trendlines.core.findings import Finding
+from trendlines.core.quiet import quiet
 from trendlines.core.results import Table, lazy, read_only
 from trendlines.curves import polynomial
 from trendlines.curves.curve import Curve
 from trendlines.curves.kinds import FAMILIES, Spec
-from trendlines.curves.least_squares import BLOCK, Solution, in_blocks, length, solve_carefully, solve_line
+from trendlines.curves.least_squares import Solution
 from trendlines.curves.noise import settle
 from trendlines.curves.points import Points
+from trendlines.curves.r_squared import r_squared_in_y_units
 
 # Exact arithmetic costs a few microseconds a point, so it is kept for sizes that people type.
 EXACT_UP_TO = 256
 _CANCELLATION_THAT_KEEPS_13_DIGITS = 200
+_UNSCALED = frozenset(kind for kind, family in FAMILIES.items() if not any(family))
 
 
 class Trendline(Curve):
@@ -65,11 +68,18 @@ class Trendline(Curve):
     @lazy
     def powers(self) -> Sequence[float]:
         """Coefficients of the rising powers on the rescaled axes."""
-        powers = polynomial.to_powers(self.solution.nodes, self.solution.nested)
-        if self.points.x.size <= EXACT_UP_TO and self._loses_digits(powers[0]):
+        solution, points = self.solution, self.points
+        powers = polynomial.to_powers(solution.nodes, solution.nested)
+        # Logarithms and weights are rounded already, so exact arithmetic gains them nothing.
+        if (
+            self.kind in _UNSCALED
+            and len(points.x) <= EXACT_UP_TO
+            and not points.weighting
+            and _cancels(solution, powers)
+        ):
             from trendlines.curves.exact import exact_powers
 
-            powers = exact_powers(self.points.x, self.points.y, self.degree, self.intercept) or powers
+            powers = exact_powers(points.x, points.y, self.degree, self.intercept) or powers
         return tuple(powers)
 
     @lazy
@@ -84,16 +94,6 @@ class Trendline(Curve):
     @lazy
     def sensitivities(self) -> np.ndarray:
         return read_only(self.solution.sensitivities())
-
-    def _loses_digits(self, constant: float) -> bool:
-        # Logarithms and weights are rounded already, so exact arithmetic gains them nothing.
-        if any(FAMILIES[self.kind]) or self.points.weighting:
-            return False
-        nodes, nested, explained, norms, _ = self.solution
-        if len(nodes) > 1 or not explained > 0.01:
-            return True
-        reach = abs(nested[0]) + abs(nested[1]) * (abs(nodes[0]) + norms[1] / norms[0]) / math.sqrt(explained)
-        return reach > _CANCELLATION_THAT_KEEPS_13_DIGITS * abs(constant)
 
     @lazy
     def coefficients(self) -> np.ndarray:
@@ -113,40 +113,19 @@ class Trendline(Curve):
     def r_squared(self) -> float:
         """What Excel shows today. NaN for a constant y."""
         if self.spec.intercept is None and not FAMILIES[self.kind].log_y:
-            return self.r_squared_legacy
-        return self._r_squared_in_y_units()
+            return self._explained()
+        return quiet().run(r_squared_in_y_units, self.spec, self.points, self.solution)
 
     @lazy
     def r_squared_legacy(self) -> float:
         """What Excel showed before May 2020: 1 - SSE/SST on the fitted scale."""
+        return self._explained()
+
+    def _explained(self) -> float:
         explained = self.solution.explained
-        # Near 1, the residuals have digits that the sums have lost.
-        return max(explained, 0.0) if explained < 1 - 1e-10 else self.explained_on_fitted_scale()
-
-    @np.errstate(all="ignore")
-    def _r_squared_in_y_units(self) -> float:
-        x, y, weights = self.points.x, self.points.y, self.points.weights
-        nodes, nested, explained, norms, _ = self.solution
-        if math.isnan(explained) and y.min() == y.max():
-            return math.nan
-        if self.spec.uncentred_r_squared:
-            roots = 1 if weights is None else np.sqrt(weights)
-            return min((length(self.solution.at(x) * roots) / length(y * roots)) ** 2, 1.0)
-        log_x, log_y = FAMILIES[self.kind]
-        flat = log_y and (self.spec.intercept is not None or abs(nested[1]) * norms[1] < 0.1 * norms[0])
-
-        def shape(x: np.ndarray) -> np.ndarray:
-            """The curve without its level, which a correlation ignores and which would drown a nearly flat curve."""
-            rise = polynomial.rise(nodes, nested, np.log(x) if log_x else x)
-            return (np.expm1 if flat else np.exp)(rise, rise) if log_y else rise
-
-        line = solve_line([(shape(x), y)] if x.size <= BLOCK else ((shape(a), b) for a, b in in_blocks(x, y)))
-        if line is None or weights is not None:
-            z = shape(x)
-            if np.isinf(z).any():
-                z = np.exp(self.scaled_at(x) - self.scaled_at(x).max())
-            line = solve_carefully(z, y, 1, None, weights)
-        return min(line.explained, 1.0) if line else 0.0
+        if explained < 1 - 1e-10:
+            return explained if explained > 0 else 0.0
+        return self.explained_on_fitted_scale()  # Near 1, the residuals have digits that the sums have lost.
 
     @lazy
     def findings(self) -> tuple[Finding, ...]:
@@ -211,3 +190,12 @@ class Trendline(Curve):
             return polynomial_crossings(nodes, nested, self.x_range, scaled_y)
         u: Any = nodes[0] + (scaled_y - nested[0]) / nested[1] if degree else np.full(scaled_y.shape, np.nan)
         return (np.exp(u) if self.log_x else u)[:, None]
+
+
+def _cancels(solution: Solution, powers: Sequence[float]) -> bool:
+    """Whether expanding the nested form into these powers may have cost the 13th digit."""
+    nodes, nested, explained, norms, _ = solution
+    if len(nodes) > 1 or not explained > 0.01:
+        return True
+    reach = abs(nested[0]) + abs(nested[1]) * (abs(nodes[0]) + norms[1] / norms[0]) / math.sqrt(explained)
+    return reach > _CANCELLATION_THAT_KEEPS_13_DIGITS * abs(powers[0])

@@ -1,0 +1,23 @@
+"""Long arrays, worked through in pieces that stay in the processor's cache."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
+
+BLOCK = 10_000  # OpenBLAS wakes its threads for a longer product, and that stalls on a busy machine.
+_CACHE_LINE = 8  # In doubles
+
+
+def aligned_rows(count: int, length: int) -> np.ndarray:
+    """Empty rows that each start a cache line. numpy's own do not, which slows vector loads."""
+    padded = length + -length % _CACHE_LINE
+    space = np.empty(count * padded + _CACHE_LINE)
+    start = -(space.__array_interface__["data"][0] // space.itemsize) % _CACHE_LINE
+    return space[start : start + count * padded].reshape(count, padded)[:, :length]
+
+
+def in_blocks(values: np.ndarray) -> Iterator[np.ndarray]:
+    """Views of BLOCK values each, and last of those that are left over."""
+    whole = values.size // BLOCK * BLOCK
+    return chain(values[:whole].reshape(-1, BLOCK), [values[whole:]] if whole < values.size else [])
