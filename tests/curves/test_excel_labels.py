@@ -5,7 +5,7 @@ import pytest
 
 import trendlines as tl
 from support.shared import json_lines, shared_cases
-from trendlines.curves.labels import printed_values, retyping_error, safe_number_format
+from trendlines.curves.labels import retyped, safe_number_format
 
 
 @pytest.mark.parametrize("case", shared_cases(lambda: json_lines("excel-saved/labels.jsonl")), ids=lambda c: c["id"])
@@ -57,8 +57,8 @@ def test_constant_y_has_no_r_squared():
 def test_a_rounded_label_is_measured_and_a_safe_format_is_named():
     y = 30.217 * DAYS - 1_359_000
     line = tl.fit(DAYS, y)
-    assert printed_values(line) == [30.217, -1e6]
-    assert retyping_error(line) == pytest.approx(359_000 / np.ptp(y))
+    assert retyped(line).coefficients == [30.217, -1e6]
+    assert retyped(line).miss == pytest.approx(359_000 / np.ptp(y))
     assert safe_number_format(line) == "0.000"
     assert safe_number_format(tl.fit(TENTHS, 2.5 * TENTHS)) == "General"
     assert safe_number_format(tl.fit(DAYS, np.sin(DAYS / 4), "polynomial", order=6)) is None

@@ -18,7 +18,7 @@ from trendlines.xlsx.references import Area, Name, column_letters, column_number
     ],
 )
 def test_references_are_parsed(text, expected):
-    assert parse_reference(text) == expected
+    assert parse_reference(text) == tuple(expected)
 
 
 @pytest.mark.parametrize(
@@ -43,4 +43,4 @@ def test_column_letters_agree_with_openpyxl():
 
 @pytest.mark.parametrize("name", ["Sales", "_x.1", "ยอดขายปีนี้", "बिक्री"])
 def test_a_defined_name_may_be_in_any_script(name):
-    assert parse_reference(f"Data!{name}") == [("Data", name)]
+    assert parse_reference(f"Data!{name}") == (("Data", name),)

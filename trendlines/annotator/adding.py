@@ -123,7 +123,7 @@ def _label_offsets(lines: Sequence[Any]) -> list[tuple[float, float]]:
     """Excel puts each label at its line's right end. These move them off the lines, and apart where lines end close."""
     if len(lines) < 2 or not all(line.terms for line in lines):
         return [(-_LABEL_INSET, -_LABEL_LIFT)] * len(lines)
-    low, high = min(line.points.y.min() for line in lines), max(line.points.y.max() for line in lines)
+    low, high = min(line.y_range[0] for line in lines), max(line.y_range[1] for line in lines)
     shares = (float((high - line.fitted_at_points[line.points.x.argmax()]) / (high - low)) for line in lines)
     depths = [min(share, 1) * _PLOT_HEIGHT if share > 0 else 0.0 for share in shares]
     spacing = min(_LABEL_HEIGHT, _PLOT_HEIGHT / (len(lines) - 1))

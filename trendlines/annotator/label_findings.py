@@ -2,7 +2,6 @@
 
 import math
 
-from trendlines.annotator.label_text import parse_label, typed_coefficients
 from trendlines.annotator.retyped import ShownLabel
 from trendlines.core.findings import Finding, warning
 from trendlines.core.text import quoted
@@ -19,15 +18,16 @@ def read_label(
 ) -> tuple[ShownLabel | None, Finding | None]:
     """The coefficients as someone would retype them, if the chart shows them, and what is wrong with the label."""
 
-    def judged(shown: list[float], edited: str | None) -> tuple[ShownLabel, Finding | None]:
-        miss = labels.curve_error(line, shown)
+    def judged(shown: list[float], miss: float, edited: str | None) -> tuple[ShownLabel, Finding | None]:
         fault = _rounded(line, miss, settings, edited) if miss > labels.RETYPING_TOLERANCE else None
         return ShownLabel(line, shown, miss, data), fault
 
     if settings.edited_text is None and settings.shows_equation:
-        return judged(labels.printed_values(line, settings.number_format), None)
+        return judged(*labels.retyped(line, settings.number_format), None)
     if settings.edited_text is None or not (settings.shows_equation or settings.shows_r_squared):
         return None, None
+    from trendlines.annotator.label_text import parse_label, typed_coefficients
+
     label = parse_label(settings.edited_text, line.kind)
     exact = line.coefficients.tolist()
     shown = typed_coefficients(label, line.kind, exact)
@@ -42,7 +42,7 @@ def read_label(
             f"gives {line.label(settings.number_format).replace(chr(10), ', ')}. {_RESET}."
         )
         return None, warning("stale-label", message)
-    return judged(shown, label.text) if label.coefficients else (None, None)
+    return judged(shown, labels.curve_error(line, shown), label.text) if label.coefficients else (None, None)
 
 
 def _rounded(line: Trendline, miss: float, settings: TrendlineSettings, edited: str | None) -> Finding:

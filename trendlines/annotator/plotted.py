@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from trendlines.annotator.sources import Sources, Values
-from trendlines.core.columns import Column
+from trendlines.core.columns import Column, extremes
 from trendlines.core.dates import DateSystem, from_serials, to_serials
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.findings import Finding, note
@@ -164,8 +164,7 @@ class Plotted:
     @lazy
     def is_constant(self) -> bool:
         """But for rounding noise. There must be a point."""
-        y = self.y.values[self.is_point]
-        low, high = y.item(y.argmin()), y.item(y.argmax())
+        low, high = extremes(self.y.values[self.is_point])
         return high - low <= _NOISE * max(-low, high)
 
     def ranges(self) -> tuple[Area | None, Area] | None:

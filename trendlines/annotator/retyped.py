@@ -41,6 +41,8 @@ def number_literals(formula: str) -> frozenset[float]:
 
 def retyped_findings(workbook: Workbook, sheets: Sequence[Sheet], labels: Sequence[ShownLabel]) -> list[list[Finding]]:
     """For each label."""
+    if not any(map(workbook.may_have_formulas, sheets)):
+        return [[] for _ in labels]
     rounded = [_rounded_places(label) for label in labels]
     wanted = {abs(label.shown[place]) for label, places in zip(labels, rounded, strict=True) for place in places}
     uses = _uses(workbook, sheets, wanted) if wanted else {}

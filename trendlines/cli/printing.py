@@ -7,7 +7,7 @@ import json
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import isfinite
 from typing import Any
 from unicodedata import combining, east_asian_width
@@ -32,6 +32,7 @@ def prepare_streams() -> None:
             stream.reconfigure(errors="trendlines")
 
 
+@cache
 def terminal_width() -> int:
     return max(_NARROWEST, min(shutil.get_terminal_size((80, 24)).columns, _WIDEST))
 
@@ -111,6 +112,7 @@ def _cell_text(value: Any) -> str:
     return f"{value:.7g}" if isinstance(value, float) else printable(str(value))
 
 
+@lru_cache(maxsize=256)
 def _width(text: str) -> int:
     if text.isascii():
         return len(text)

@@ -78,6 +78,11 @@ def to_array(data: Any, name: str) -> np.ndarray:
     return np.array(data, dtype=object) if array.dtype.kind in "USc" and isinstance(data, (list, tuple)) else array
 
 
+def extremes(values: np.ndarray) -> tuple[float, float]:
+    """The least and the greatest. `min` and `max` take five times as long to start."""
+    return values.item(values.argmin()), values.item(values.argmax())
+
+
 def is_missing(value: Any) -> bool:
     # pandas.NA refuses to be compared, and pandas is not ours to import.
     return value is None or type(value).__name__ == "NAType" or (value != value) is True

@@ -52,9 +52,10 @@ def format_number(
 @lru_cache(maxsize=256)  # A label is printed for its text, for its findings and for its record.
 def _printed(value: float | Decimal, number_format: str, decimal: str, width: int) -> Printed:
     pattern = _parse(number_format)
-    if not Decimal(value).is_finite():
+    size = Decimal(f"{value:.14e}").copy_abs()  # Excel keeps 15 digits.
+    if not size.is_finite():
         return Printed("#NUM!", math.nan)
-    size = Decimal(f"{value:.14e}").copy_abs().scaleb(2 * pattern.percents, _ARITHMETIC)  # Excel keeps 15 digits.
+    size = size.scaleb(2 * pattern.percents, _ARITHMETIC)
     text, shown = _patterned(size, pattern.digits) if pattern.digits else _general(size, width)
     if decimal == ",":
         text = text.translate({ord("."): ",", ord(","): "."})

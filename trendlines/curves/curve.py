@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from trendlines.core.columns import Column, to_numbers
+from trendlines.core.columns import Column, extremes, to_numbers
 from trendlines.core.dates import DateSystem, date_text, from_serials
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.findings import Finding, warning
 from trendlines.core.levels import check_level
+from trendlines.core.quiet import quietly
 from trendlines.core.results import Summarised, Table, lazy, read_only
 from trendlines.core.text import counted
 from trendlines.curves.least_squares import length, rough_centre
@@ -50,12 +51,14 @@ class Fitted(Summarised):
     @lazy
     def residuals(self) -> np.ndarray:
         """y minus the fitted value, in y's own units."""
-        return read_only(self.y - self.fitted)
+        return read_only(self.points.by_input_row(self.points.y) - self.fitted)
 
     @lazy
     def rmse(self) -> float:
         """The root of the mean squared residual."""
-        residuals = self.residuals[~np.isnan(self.residuals)]
+        residuals = self.residuals
+        if np.count_nonzero(gaps := np.isnan(residuals)):
+            residuals = residuals[~gaps]
         return length(residuals) / math.sqrt(residuals.size) if residuals.size else math.nan
 
     def plot(self, path: Any = None, **options: Any) -> "Figure":
@@ -99,7 +102,11 @@ class Curve(Fitted):
 
     @lazy
     def x_range(self) -> tuple[float, float]:
-        return float(self.points.x.min()), float(self.points.x.max())
+        return extremes(self.points.x)
+
+    @lazy
+    def y_range(self) -> tuple[float, float]:
+        return extremes(self.points.y)
 
     @lazy
     def fitted(self) -> np.ndarray:
@@ -108,12 +115,17 @@ class Curve(Fitted):
     @lazy
     def fitted_at_points(self) -> np.ndarray:
         """`fitted` without the skipped rows."""
-        return read_only(self.evaluate(self.points.x))
+        return read_only(_finite(self.from_scale(self._scaled_at_points)))
+
+    @lazy
+    def _scaled_at_points(self) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            return self.scaled_at(self.points.x)
 
     @lazy
     def scaled_residuals(self) -> np.ndarray:
         """What least squares made small: weighted, on the fitted scale, and of the used points only."""
-        residuals = self.to_scale(self.points.y) - self.scaled_at(self.points.x)
+        residuals = self.to_scale(self.points.y) - self._scaled_at_points
         return read_only(residuals if self.points.weights is None else residuals * np.sqrt(self.points.weights))
 
     @lazy
@@ -130,19 +142,16 @@ class Curve(Fitted):
         variation = length(offsets if weights is None else offsets * np.sqrt(weights))
         return float(1 - np.square(length(self.scaled_residuals) / variation)) if variation else math.nan
 
-    @np.errstate(all="ignore")
     def to_scale(self, y: np.ndarray) -> np.ndarray:
-        return np.log(y) if self.log_y else y
+        return quietly(np.log, y) if self.log_y else y
 
-    @np.errstate(all="ignore")
     def from_scale(self, scaled: np.ndarray) -> np.ndarray:
-        return np.exp(scaled) if self.log_y else scaled
+        return quietly(np.exp, scaled) if self.log_y else scaled
 
     @np.errstate(all="ignore")
     def evaluate(self, x: Any) -> np.ndarray:
         """As `predict`, but always an array, and NaN where the curve has no value that fits a double."""
-        values = np.asarray(self.from_scale(self.scaled_at(self.x_values(x).values)))
-        return values if np.isfinite(values).all() else np.where(np.isfinite(values), values, np.nan)
+        return _finite(np.asarray(self.from_scale(self.scaled_at(self.x_values(x).values))))
 
     def predict(self, x: Any) -> Any:
         """The curve at x: a float for one value, else an array of x's shape. A missing x gives NaN."""
@@ -257,6 +266,11 @@ class Curve(Fitted):
         margin = self.critical_t(level) * self.sigma * np.sqrt(self.leverage(x.values) + reading_variance)
         centre = self.scaled_at(x.values)
         return _like_input(self.from_scale(centre - margin)), _like_input(self.from_scale(centre + margin))
+
+
+def _finite(values: np.ndarray) -> np.ndarray:
+    is_finite = np.isfinite(values)
+    return values if np.count_nonzero(is_finite) == values.size else np.where(is_finite, values, np.nan)
 
 
 def _like_input(values: np.ndarray) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 from trendlines.core.columns import Column
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.findings import note
-from trendlines.core.quiet import quiet
+from trendlines.core.quiet import quietly
 from trendlines.core.text import counted
 from trendlines.curves.blocks import BLOCK, aligned_rows, in_blocks
 from trendlines.curves.kinds import FAMILIES, Family, Spec, parse_spec
@@ -57,7 +57,7 @@ def fit_spec(x: Column, y: Column, spec: Spec, weights: Any = None) -> Any:
 
 
 def fit_columns(x: Column, y: Column, spec: Spec, weights: Any = None) -> Trendline:
-    return (weights is None and quiet().run(_fit_as_given, x, y, spec)) or _fit_cleaned(x, y, spec, weights)
+    return (weights is None and quietly(_fit_as_given, x, y, spec)) or _fit_cleaned(x, y, spec, weights)
 
 
 def _fit_as_given(x_column: Column, y_column: Column, spec: Spec) -> Trendline | None:

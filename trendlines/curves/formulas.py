@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from trendlines.core.columns import extremes
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.text import quoted
 from trendlines.curves import polynomial
@@ -55,7 +56,7 @@ def formula_for_x(line: Trendline, cell: str) -> str | None:
 def _plain_powers_hold(line: Trendline) -> bool:
     farthest = np.float64(max(abs(math.log(end) if line.log_x else end) for end in line.x_range))
     terms = sum(abs(value) * farthest**power for power, value in enumerate(line.powers))
-    size = 1.0 if line.log_y else np.abs(line.fitted_at_points).max()
+    size = 1.0 if line.log_y else max(map(abs, extremes(line.fitted_at_points)))
     return math.isfinite(terms) and bool(terms <= _MOST_CANCELLATION * size)
 
 

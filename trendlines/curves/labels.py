@@ -3,6 +3,7 @@
 import math
 import sys
 from decimal import MAX_EMAX, Context, Decimal
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,9 +16,16 @@ RETYPING_TOLERANCE = 0.01
 _WIDE = Context(Emax=MAX_EMAX, traps=[])
 
 
+class Retyped(NamedTuple):
+    """A label, as someone would copy it from the chart."""
+
+    coefficients: list[float]
+    miss: float  # Its `curve_error`
+
+
 def _label_values(line: Trendline) -> list[float | Decimal]:
     powers = line.settled_powers
-    values = [float(value) for value in line.spec.as_printed(powers)]
+    values = list(map(float, line.spec.as_printed(powers)))
     if line.log_y and values[0] < sys.float_info.min:
         return [0.0, values[1]]
     if line.log_y and math.isinf(values[0]):
@@ -55,34 +63,30 @@ def r_squared_text(r_squared: float, number_format: str = "General", decimal: st
     return "R² = " + format_number(r_squared if abs(r_squared) > ROUNDING**2 else 0.0, number_format, decimal).text
 
 
-def printed_values(line: Trendline, number_format: str = "General") -> list[float]:
-    """The coefficients as someone would retype them from the label."""
-    return [printed.value for printed in _printed(line, _label_values(line), number_format)]
-
-
-def retyping_error(line: Trendline, number_format: str = "General") -> float:
-    """The most that the retyped label misses the curve by at the data, as a share of y's range."""
-    return curve_error(line, printed_values(line, number_format))
+def retyped(line: Trendline, number_format: str = "General") -> Retyped:
+    if number_format not in line.retyped_labels:
+        values = [printed.value for printed in _printed(line, _label_values(line), number_format)]
+        line.retyped_labels[number_format] = Retyped(values, curve_error(line, values))
+    return line.retyped_labels[number_format]
 
 
 @np.errstate(all="ignore")
 def curve_error(line: Trendline, coefficients: list[float]) -> float:
     """The most that the equation with these coefficients misses the curve by at the data, as a share of y's range."""
-    x, y = line.points.x, line.points.y
-    u = line.to_u(x)
-    retyped = (
+    u, (low, high) = line.to_u(line.points.x), line.y_range
+    curve = (
         coefficients[0] * np.exp(coefficients[1] * u)
         if line.log_y
         else polynomial.evaluate([0] * line.degree, coefficients[::-1], u)
     )
-    misses = np.abs(retyped - line.fitted_at_points)
-    miss = float(misses[misses.argmax()] / (y[y.argmax()] - y[y.argmin()] or abs(y[0]) or 1.0))
+    misses = np.abs(curve - line.fitted_at_points)
+    miss = misses.item(misses.argmax()) / (high - low or abs(low) or 1.0)
     return math.inf if math.isnan(miss) else miss
 
 
 def safe_number_format(line: Trendline) -> str | None:
     """General if its label can be retyped, else the format with the shortest label that can. None if there is none."""
-    if retyping_error(line) <= RETYPING_TOLERANCE:
+    if retyped(line).miss <= RETYPING_TOLERANCE:
         return "General"
     values = _label_values(line)
     safe: dict[str, int] = {}

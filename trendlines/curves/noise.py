@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from trendlines.core.columns import extremes
 from trendlines.curves import polynomial
 from trendlines.curves.kinds import FAMILIES
 from trendlines.curves.least_squares import solve_carefully
@@ -21,7 +22,7 @@ def settle(line: "Trendline") -> list[float]:
     """`line.powers`, with 0 or ±1 wherever the difference is within what rounding the data to doubles can cause."""
     points, powers = line.points, line.powers
     u, v = FAMILIES[line.kind].rescale(points.x, points.y)
-    (u_low, u_high), (v_low, v_high) = ((a.item(a.argmin()), a.item(a.argmax())) for a in (u, v))
+    (u_low, u_high), (v_low, v_high) = extremes(u), extremes(v)
     u_size = max(-u_low, u_high) + line.log_x
     through_x = (v_high - v_low) * (u_size / (u_high - u_low)) if u_high > u_low else 0.0
     total_weight = line.n if points.weights is None else points.weights.sum()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from trendlines.core.findings import Finding
-from trendlines.core.quiet import quiet
+from trendlines.core.quiet import quietly
 from trendlines.core.results import Table, lazy, read_only
 from trendlines.curves import polynomial
 from trendlines.curves.curve import Curve
@@ -61,8 +61,8 @@ class Trendline(Curve):
     def df(self) -> int:
         return self.n - len(self.solution.norms)
 
-    @property
-    def terms(self) -> tuple[str, ...]:  # type: ignore[override]
+    @lazy
+    def terms(self) -> tuple[str, ...]:
         return self.spec.terms(self.degree)
 
     @lazy
@@ -87,9 +87,14 @@ class Trendline(Curve):
         """`powers` without rounding noise, as the label has them."""
         return tuple(settle(self))
 
-    @property
+    @lazy
     def settled_degree(self) -> int:
         return max((power for power, value in enumerate(self.settled_powers) if value), default=0)
+
+    @lazy
+    def retyped_labels(self) -> dict[str, Any]:
+        """By number format, for `labels.retyped`."""
+        return {}
 
     @lazy
     def sensitivities(self) -> np.ndarray:
@@ -114,7 +119,7 @@ class Trendline(Curve):
         """What Excel shows today. NaN for a constant y."""
         if self.spec.intercept is None and not FAMILIES[self.kind].log_y:
             return self._explained()
-        return quiet().run(r_squared_in_y_units, self.spec, self.points, self.solution)
+        return quietly(r_squared_in_y_units, self.spec, self.points, self.solution)
 
     @lazy
     def r_squared_legacy(self) -> float:
@@ -165,10 +170,9 @@ class Trendline(Curve):
         columns = {"term": self.terms, "coefficient": self.coefficients, "std_error": self.std_errors}
         return Table(columns, title=title, notes=map(str, self.findings))
 
-    @np.errstate(all="ignore")
     def to_u(self, x: np.ndarray) -> np.ndarray:
         """x on the scale where it was fitted."""
-        return np.log(x) if self.log_x else x
+        return quietly(np.log, x) if self.log_x else x
 
     def scaled_at(self, x: np.ndarray) -> np.ndarray:
         return self.solution.at(self.to_u(x))

@@ -32,8 +32,8 @@ def trendline_record(
     if line is not None and line.terms:
         record |= {
             "terms": list(line.terms),
-            "coefficients": [finite(value) for value in line.coefficients],
-            "std_errors": [finite(value) for value in line.std_errors],
+            "coefficients": list(map(finite, line.coefficients.tolist())),
+            "std_errors": list(map(finite, line.std_errors.tolist())),
             "r_squared": finite(line.r_squared),
             "r_squared_legacy": finite(line.r_squared_legacy),
             "equation": line.equation(number_format),

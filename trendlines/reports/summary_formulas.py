@@ -4,7 +4,7 @@ They use no function newer than Excel 2010, and 1 and 0 for TRUE and FALSE, whic
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,7 +45,7 @@ def linest_agrees(line: Trendline) -> bool:
     if line.log_y and not abs(line.powers[0]) < math.log(_SAFE_SIZE) * 3:
         return False
     ends = np.log(line.x_range) if line.log_x else line.x_range
-    size, y_size = max(abs(ends[0]), abs(ends[1])), float(np.abs(line.points.y).max())
+    size, y_size = max(abs(ends[0]), abs(ends[1])), max(map(abs, line.y_range))
     if not all(
         abs(math.log(value or 1)) < math.log(_SAFE_SIZE) / power for value, power in ((size, line.degree), (y_size, 1))
     ):
@@ -125,21 +125,28 @@ def unchanged_test(area: Area, cells: Cells, with_hidden: bool, may_recalculate:
     about the data's size, so that they differ from 0 and from each other.
     """
     where = str(area)
-    offsets, terms = np.full(len(cells), 2.0), "2"
+    offsets: Any = 2.0
+    terms = "2"
     if area.height > 1:
-        offsets, terms = offsets + (cells.rows - area.first_row), f"{terms}+ROW({where})-MIN(ROW({where}))"
+        offsets, terms = cells.rows - (area.first_row - offsets), f"{terms}+ROW({where})-MIN(ROW({where}))"
     if area.width > 1:
         stride = math.pi if area.height > 1 else 1
         offsets = offsets + stride * (cells.columns - area.first_column)
         terms += f"+{'PI()*' * (area.height > 1)}(COLUMN({where})-MIN(COLUMN({where})))"
-    is_boolean = cells.kinds == BOOLEAN
-    counts = f"ISNUMBER({where})+ISLOGICAL({where})" if is_boolean.any() else f"ISNUMBER({where})"
-    counted = (cells.kinds == NUMBER) | is_boolean
-    numbers = np.where(counted, cells.numbers, 0)
-    unit = 10.0 ** math.floor(math.log10(max(np.abs(numbers).max(initial=0) or 1, _SAFE_SIZE**-2)))
-    weights, marks = np.sqrt(offsets), _MARK_OF_KIND[cells.kinds] * unit
-    noticed = _blur(numbers) if may_recalculate else _CHANGE_NOTICED
-    slack = float(weights.dot(np.abs(numbers) * noticed + marks * _CHANGE_NOTICED))
+    weights = np.sqrt(np.full(len(cells), offsets) if terms == "2" else offsets)
+    numbers, has_booleans = cells.numbers, False
+    if has_others := np.count_nonzero(cells.kinds):
+        is_boolean = cells.kinds == BOOLEAN
+        numbers, has_booleans = np.where((cells.kinds == NUMBER) | is_boolean, numbers, 0), is_boolean.any()
+    counts = f"ISNUMBER({where})+ISLOGICAL({where})" if has_booleans else f"ISNUMBER({where})"
+    sizes = np.abs(numbers)
+    largest = sizes.item(sizes.argmax()) if len(sizes) else 0
+    unit = 10.0 ** math.floor(math.log10(max(largest or 1, _SAFE_SIZE**-2)))
+    blurs, marked_numbers = sizes * (_blur(numbers) if may_recalculate else _CHANGE_NOTICED), numbers
+    if has_others:
+        marks = _MARK_OF_KIND[cells.kinds] * unit
+        blurs, marked_numbers = blurs + marks * _CHANGE_NOTICED, numbers + marks
+    slack = float(weights.dot(blurs))
     is_shown = None if with_hidden or not len(cells.hidden_rows) else ~np.isin(cells.rows, cells.hidden_rows)
     shown = len(cells) if is_shown is None else int(is_shown.sum())
     filled = f"{'COUNTA(' if with_hidden else 'SUBTOTAL(103,'}{where})={shown}"
@@ -149,10 +156,10 @@ def unchanged_test(area: Area, cells: Cells, with_hidden: bool, may_recalculate:
     def stays(formula: str, total: float) -> str:
         return f",ABS({formula}-{literal(total)})<={max(slack, 1e-300):.0E}"
 
-    text, missing = (literal(_MARKS[kind] * unit) for kind in (TEXT, NOT_AVAILABLE))
+    text, missing = literal(_MARKS[TEXT] * unit), literal(_MARKS[NOT_AVAILABLE] * unit)
     marked = f"IF({counts},{where},ISTEXT({where})*{text}+ISNA({where})*{missing})"
-    test = filled + stays(f"SUM({marked}*SQRT({terms}))", float(weights.dot(numbers + marks)))
-    if is_shown is not None and shown < len(cells) and not is_boolean.any():  # A filter may show as many, but others.
+    test = filled + stays(f"SUM({marked}*SQRT({terms}))", float(weights.dot(marked_numbers)))
+    if is_shown is not None and shown < len(cells) and not has_booleans:  # A filter may show as many, but others.
         test += stays(f"_xlfn.AGGREGATE(9,7,{where})", float(numbers[is_shown].sum()))
     return test
 

@@ -1,5 +1,6 @@
 """The cells of a sheet that hold something, as arrays. A stray cell in the last row costs no more than any other."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -10,7 +11,7 @@ from trendlines.xlsx.references import Area
 NUMBER, TEXT, BOOLEAN, ERROR, NOT_AVAILABLE, UNCALCULATED = range(6)  # The last is a formula with no saved value.
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False, slots=True)
 class Cells:
     """One entry a cell, column by column and top to bottom. Rows and columns count from 1."""
 
@@ -40,14 +41,12 @@ class Cells:
         return replace(parts[0], rows=rows, columns=columns, kinds=kinds, numbers=numbers, styles=styles)
 
     def within(self, area: Area) -> "Cells":
-        # A key of another type would make numpy convert the whole array first.
-        edges = np.array([area.first_column, area.last_column + 1], self.columns.dtype)
-        start, stop = self.columns.searchsorted(edges).tolist()
-        rows = self.rows[start:stop]
-        if area.width > 1:
-            return self[start + np.flatnonzero((rows >= area.first_row) & (rows <= area.last_row))]
-        first, last = rows.searchsorted(np.array([area.first_row, area.last_row + 1], rows.dtype)).tolist()
-        return self[start + first : start + last]
+        _, top, left, bottom, right = area
+        start, stop = bisect_left(self.columns.data, left), bisect_right(self.columns.data, right)
+        if left < right:
+            rows = self.rows[start:stop]
+            return self[start + np.flatnonzero((rows >= top) & (rows <= bottom))]
+        return self[bisect_left(self.rows.data, top, start, stop) : bisect_right(self.rows.data, bottom, start, stop)]
 
     def visible(self) -> "Cells":
         if not len(self.hidden_rows) and not len(self.hidden_columns):
@@ -62,7 +61,7 @@ class Cells:
 
     def value(self, index: int) -> float | bool | str | None:
         """An error is its text, such as "#N/A", and a formula with no saved value is None."""
-        kind, number = self.kinds[index], float(self.numbers[index])
+        kind, number = self.kinds.item(index), float(self.numbers.item(index))
         if kind == NUMBER:
             return number
         if kind == BOOLEAN:
@@ -73,6 +72,6 @@ class Cells:
 
     def values(self) -> list[float | bool | str | None]:
         values = self.numbers.tolist()
-        for index in np.flatnonzero(self.kinds != NUMBER).tolist():
+        for index in self.kinds.nonzero()[0].tolist():
             values[index] = self.value(index)
         return values

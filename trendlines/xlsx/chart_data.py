@@ -13,15 +13,12 @@ from trendlines.xlsx.package import Package
 from trendlines.xlsx.references import LAST_ROW
 
 _POINT_LISTS = ("numCache", "strCache", "multiLvlStrCache", "numLit", "strLit")
-_TEXT = rb"[^<>&\x00-\x1f]*+(?:&(?:amp|lt|gt|quot);[^<>&\x00-\x1f]*+)*+"
-# Only points that this proves well-formed may bypass the parser.
-_PLAIN_POINTS = {
-    prefix: re.compile(
-        rb'<%bptCount val="[0-9]+"/>((?:<%bpt idx="[0-9]+"(?: formatCode="[^"<&\x00-\x1f]*")?><%bv>%b</%bv></%bpt>)++)'
-        % (prefix, prefix, prefix, _TEXT, prefix, prefix)
-    )
-    for prefix in (b"c:", b"")
-}
+_CHARACTER = rb"[ -%'-;=?-\xff]"  # All but controls, &, < and >. A set that is not negated matches twice as quickly.
+# Only points that this proves well-formed may bypass the parser. The first form is a part of the second, but quicker.
+_PLAIN_POINTS = (
+    rb'<@ptCount val="[0-9]+"/>((?:<@pt idx="[0-9]++"(?:><@v>%b*+</@v></@pt>'
+    rb'|(?: formatCode="[^"<&\x00-\x1f]*")?><@v>(?:%b++|&(?:amp|lt|gt|quot);)*+</@v></@pt>))++)'
+) % (_CHARACTER, _CHARACTER)
 _PLACEHOLDER = re.compile(rb"<\?points ([0-9]+)\?>")
 _ARRAY_ITEM = re.compile(r'"((?:[^"]|"")*)"|([^\s{},;"]+)')
 _NOTHING = np.empty(0, np.int32)
@@ -36,7 +33,7 @@ class FoldedChart:
         self.root = package.parse(self._folded(package.read(part)), part)
 
     def _folded(self, data: bytes) -> bytes:
-        if (b"!" in data and b"<!" in data) or b"<?points" in data or not _is_utf8(data):
+        if not _is_utf8(data):
             return data
 
         def fold(points: re.Match[bytes]) -> bytes:
@@ -44,7 +41,12 @@ class FoldedChart:
             self._folds.append(memoryview(data)[start:end])
             return data[points.start() : start] + b"<?points %d?>" % (len(self._folds) - 1)
 
-        return _PLAIN_POINTS[b"c:" if b"<c:" in data[:200] else b""].sub(fold, data)
+        folded = re.sub(_PLAIN_POINTS.replace(b"@", b"c:" if b"<c:" in data[:200] else b""), fold, data)
+        # What looks like points may stand in a comment, and what looks like our mark may be the author's.
+        if b"<!" in folded or folded.count(b"<?points") > len(self._folds):
+            self._folds.clear()
+            return data
+        return folded
 
     def _unfolded(self, data: bytes) -> bytes:
         if not self._folds:

@@ -7,7 +7,14 @@ from trendlines.core.results import lazy
 from trendlines.xlsx import markup
 from trendlines.xlsx.chart_data import DataSource, FoldedChart
 from trendlines.xlsx.markup import Element
-from trendlines.xlsx.trendline_xml import TrendlineSettings, chart_fragment, read_trendline, show_label, trendline_xml
+from trendlines.xlsx.trendline_xml import (
+    TrendlineSettings,
+    as_read_back,
+    chart_fragment,
+    read_trendline,
+    show_label,
+    trendline_xml,
+)
 from trendlines.xlsx.workbook import Sheet, Workbook
 
 _FOLLOWS_TRENDLINE = ("errBars", "cat", "val", "xVal", "yVal", "smooth", "shape", "bubbleSize", "bubble3D", "extLst")
@@ -50,7 +57,7 @@ class Series:
         self.chart.make_room_in_legend(self)
         markup.insert_before(self._element, line, _FOLLOWS_TRENDLINE)
         self._lines.append(line)
-        self.trendlines.append(read_trendline(line))
+        self.trendlines.append(as_read_back(settings))
         self.chart.is_changed = True
 
     def show_label(self, place: int, number_format: str | None, label_offset: tuple[float, float]) -> None:

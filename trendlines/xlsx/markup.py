@@ -37,7 +37,7 @@ STRICT = Namespaces(
 )
 
 _NOT_IN_XML = "\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff"  # With the carriage return, which parsers drop.
-_NEEDS_CODE = re.compile(f"[{_NOT_IN_XML}]|_(?=x[0-9A-Fa-f]{{4}}_)")
+_NEEDS_CODE = f"[{_NOT_IN_XML}]|_(?=x[0-9A-Fa-f]{{4}}_)"  # Slow to compile, and seldom needed.
 _CODE = re.compile("_x([0-9A-Fa-f]{4})_")
 _ENTITY = re.compile("&(?:(amp|lt|gt|quot|apos)|#0*([0-9]{1,7})|#x0*([0-9A-Fa-f]{1,6}));")
 _PARSER = etree.XMLParser(resolve_entities=False, no_network=True, collect_ids=False)  # lxml locks it for each use.
@@ -58,7 +58,8 @@ def fragment(element: Element) -> bytes:
 
 def local_name(element: Element) -> str:
     """The tag without its namespace. Comments have none."""
-    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
+    tag = element.tag
+    return tag.rpartition("}")[2] if isinstance(tag, str) else ""
 
 
 def namespace_of(element: Element) -> str:
@@ -85,7 +86,7 @@ def encoded(text: str) -> str:
     """Users' text for XML. OOXML spells the characters that XML cannot hold as _x001B_."""
     if text.isprintable() and "_x" not in text:
         return escaped(text)
-    return escaped(_NEEDS_CODE.sub(lambda match: f"_x{ord(match[0]):04X}_", text))
+    return escaped(re.sub(_NEEDS_CODE, lambda match: f"_x{ord(match[0]):04X}_", text))
 
 
 def decoded(text: str) -> str:
@@ -113,8 +114,12 @@ def children(element: Element | None) -> dict[str, Element]:
     """The first child of each name, among those in the element's own namespace."""
     if element is None:
         return {}
-    prefix = element.tag[: element.tag.find("}") + 1]
-    return {child.tag[len(prefix) :]: child for child in element.iterchildren(f"{prefix}*", reversed=True)}
+    tag, found = element.tag, {}
+    prefix = tag[: tag.find("}") + 1]
+    for child in reversed(element):
+        if isinstance(tag := child.tag, str) and tag.startswith(prefix):
+            found[tag.removeprefix(prefix)] = child
+    return found
 
 
 def setting(children: dict[str, Element], name: str) -> str | None:

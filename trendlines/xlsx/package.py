@@ -4,7 +4,6 @@ import io
 import itertools
 import posixpath
 import re
-import struct
 import zipfile
 import zlib
 from collections import defaultdict
@@ -20,16 +19,15 @@ from trendlines.core.results import lazy
 from trendlines.core.text import printable
 from trendlines.xlsx import limits, markup
 from trendlines.xlsx.markup import Element
+from trendlines.xlsx.unpacking import ZIP_FAULTS, checked_pieces, start_of
 
 CONTENT_TYPES_PART = "[Content_Types].xml"
 SAVE_AS_XLSX = "Open it in Excel and save it as .xlsx"
 
 _OLE_SIGNATURE = bytes.fromhex("d0cf11e0a1b11ae1")
-_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, RuntimeError, OSError, OverflowError, ValueError)
 _ENCRYPTED_FLAG, _DESCRIPTOR_FLAG = 0x1, 0x8
 _ZIP64_VERSION = 45
 _PIECE_BYTES = limits.MEGABYTE
-_LOCAL_HEADER = struct.Struct("<26xHH")  # It ends with the lengths of the name and of the extra field.
 _PROLOG_BYTES = 300
 _DTD = re.compile(rb"[^<]*(?:<[?!][^<]*)*?<!DOCTYPE")
 _WORTH_COMPRESSING_BYTES = 2000
@@ -78,10 +76,8 @@ class Package:
             return
         entry = self._admitted(part)
         try:
-            with self._zip.open(entry) as stream:
-                while piece := stream.read(_PIECE_BYTES):
-                    yield piece
-        except _ZIP_FAULTS:
+            yield from checked_pieces(self._data, entry, _PIECE_BYTES)
+        except ZIP_FAULTS:
             raise self.damaged(f"its part {part} cannot be unpacked") from None
 
     def read(self, part: str) -> bytes:
@@ -106,22 +102,12 @@ class Package:
             raise self.has_dtd(part)
 
     def refuse_unread_dtds(self) -> None:
-        """Parts that are only copied get a glance at their start, without the cost of zipfile's streams."""
+        """Parts that are only copied get a glance at their start."""
         for key, entry in self._entries.items():
-            if key not in self._opened and key.endswith((".xml", ".rels")) and _DTD.match(self._start_of(entry)):
-                raise self.has_dtd(entry.filename)
-
-    def _start_of(self, entry: zipfile.ZipInfo) -> bytes:
-        """As ASCII, from UTF-16 too."""
-        try:
-            lengths = _LOCAL_HEADER.unpack_from(self._data, entry.header_offset)
-            start = entry.header_offset + _LOCAL_HEADER.size + sum(lengths)
-            head = self._data[start : start + min(entry.compress_size, 2 * _PROLOG_BYTES)]
-            if entry.compress_type == zipfile.ZIP_DEFLATED:
-                head = zlib.decompressobj(-zlib.MAX_WBITS).decompress(head, _PROLOG_BYTES)
-        except _ZIP_FAULTS:
-            return b""
-        return head.replace(b"\0", b"")
+            if key not in self._opened and key.endswith((".xml", ".rels")):
+                as_ascii = start_of(self._data, entry, _PROLOG_BYTES).replace(b"\0", b"")  # From UTF-16 too
+                if _DTD.match(as_ascii):
+                    raise self.has_dtd(entry.filename)
 
     def names(self) -> Iterator[str]:
         """Of the parts that the file came with, in lower case."""
@@ -199,9 +185,8 @@ class Package:
         identity = next(
             name for number in self._counters[part] if (name := f"rId{number}") not in self._identities[part]
         )
-        relative = posixpath.relpath(f"/{target}", f"/{posixpath.dirname(source)}")
         tag = f"{{{markup.PACKAGE_RELATIONSHIPS}}}Relationship"
-        etree.SubElement(links, tag, Id=identity, Type=relationship_type, Target=relative)
+        etree.SubElement(links, tag, Id=identity, Type=relationship_type, Target=_relative(source, target))
         return identity
 
     def remove(self, source: str, part: str) -> None:
@@ -233,7 +218,7 @@ class Package:
                         entry.create_system = 0  # Else it depends on where we run.
                         method = zipfile.ZIP_DEFLATED if len(data) > _WORTH_COMPRESSING_BYTES else zipfile.ZIP_STORED
                         archive.writestr(entry, data, method, _COMPRESSION_LEVEL)
-        except _ZIP_FAULTS:
+        except ZIP_FAULTS:
             raise self.damaged("its zip directory does not match its parts") from None
         return output.getvalue()
 
@@ -248,7 +233,7 @@ class Package:
         return (entry.file_size, entry.CRC) != (len(data), zlib.crc32(data))
 
     def _admitted(self, part: str) -> zipfile.ZipInfo:
-        """zipfile never gives more than an entry declares, so the declared sizes can be judged first."""
+        """No more is unpacked than an entry declares, so the declared sizes can be judged first."""
         key = _key(part)
         entry = self._entries[key]
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
@@ -257,9 +242,11 @@ class Package:
             self._opened.add(key)
             self._packed += entry.compress_size
             self._unpacked += entry.file_size
+        if self._packed > len(self._data):
+            raise self.damaged("its parts overlap")
         if entry.file_size > limits.STREAMED_PART_BYTES:
             raise limits.past_limit(self.name, f"has {entry.file_size:,} bytes in {printable(part)}")
-        if self._unpacked > limits.EXPANSION_FREE_BYTES + limits.EXPANSION * min(self._packed, len(self._data)):
+        if self._unpacked > limits.EXPANSION_FREE_BYTES + limits.EXPANSION * self._packed:
             raise limits.past_limit(self.name, f"expands more than {limits.EXPANSION} times in {printable(part)}")
         return entry
 
@@ -280,7 +267,7 @@ def _open_zip(data: bytes, name: str) -> zipfile.ZipFile:
         raise limits.past_limit(name, f"has more than {limits.PARTS:,} parts")
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
-    except _ZIP_FAULTS:
+    except ZIP_FAULTS:
         raise TrendlinesError(name, "is cut short or damaged", "Download or copy it again") from None
     if any(entry.flag_bits & _ENCRYPTED_FLAG for entry in archive.infolist()):
         raise _encrypted(name)
@@ -311,6 +298,11 @@ def _target(source: str, link: Element) -> str | None:
     if link.get("TargetMode") == "External":
         return None
     return _resolved(source, link.get("Target", ""))
+
+
+@lru_cache(maxsize=64)
+def _relative(source: str, target: str) -> str:
+    return posixpath.relpath(f"/{target}", f"/{posixpath.dirname(source)}")
 
 
 @lru_cache(maxsize=1024)

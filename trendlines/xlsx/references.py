@@ -1,7 +1,7 @@
 """A1 references, as charts, defined names and people write them."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from trendlines.xlsx import limits
@@ -75,7 +75,8 @@ def parse_area(text: str) -> Area | None:
     return items[0] if items and len(items) == 1 and isinstance(items[0], Area) else None
 
 
-def parse_reference(text: str) -> list[Area | Name] | None:
+@lru_cache(maxsize=256)  # The workbooks of a batch are often of one template.
+def parse_reference(text: str) -> tuple[Area | Name, ...] | None:
     """The areas and names of a union, or None if it is computed or broken.
 
     A sheet of another workbook keeps its "[1]", which no sheet of this one can have in its name.
@@ -98,7 +99,7 @@ def parse_reference(text: str) -> list[Area | Name] | None:
             return None
         items.append(item)
         position = match.end()
-    return items or None
+    return tuple(items) or None
 
 
 def _area(sheet: str | None, text: str) -> Area | None:
@@ -115,6 +116,7 @@ def _area(sheet: str | None, text: str) -> Area | None:
     return Area(sheet, top, left, bottom, right) if top >= 1 and bottom <= LAST_ROW and right <= LAST_COLUMN else None
 
 
+@lru_cache(maxsize=64)
 def _prefix(sheet: str | None) -> str:
     if sheet is None:
         return ""

@@ -77,7 +77,7 @@ class CellReader:
             if b"hidden" in piece:
                 for tag, numbers in _hidden(piece).items():
                     hidden[tag].append(numbers)
-            if found := pattern.findall(piece):
+            if len(found := pattern.split(piece)) > 1:
                 block = self._block(found)
                 keep = block[2] != _BLANK
                 if columns is not None and not is_filtered:
@@ -96,22 +96,25 @@ class CellReader:
 
     def _block(self, found: list[Any]) -> list[np.ndarray]:
         """Rows, columns, kinds, numbers and styles. Cells with a bare number, the usual ones, need no Python loop."""
-        letters, digits, attributes, values, bodies = ([match[group] for match in found] for group in range(5))
-        count = len(found)
+        letters, digits, attributes, values, bodies = (found[group::6] for group in range(1, 6))
+        count = len(letters)
+        if None in (names := set(letters)):
+            raise plain_xml.NotPlainError
         meanings = {text: _meaning(text) for text in set(attributes)}
         codes = {text: style << 8 | _KIND_OF_TYPE.get(kind, _UNDECIDED) for text, (kind, style) in meanings.items()}
         coded = np.fromiter(map(codes.__getitem__, attributes), np.int32, count)
         kinds, styles = coded.astype(np.uint8), coded >> 8
-        if b"" in values:
+        if not all(values):
             kinds[~np.fromiter(map(bool, values), bool, count)] = _UNDECIDED
         try:
-            rows = np.fromiter(map(int, digits), np.int32, count)
-            numbered = {name: _column(name) for name in set(letters)}
+            rows = np.fromstring(
+                b" ".join(digits), np.int64, sep=" "
+            )  # What is too large for the type becomes its top.
+            numbered = {name: _column(name) for name in names}
             columns = np.fromiter(map(numbered.__getitem__, letters), np.int16, count)
             for index in np.flatnonzero(kinds == _UNDECIDED).tolist():
-                kinds[index], values[index] = self._decided(
-                    meanings[attributes[index]][0], values[index], bodies[index]
-                )
+                cell_type = meanings[attributes[index]][0]
+                kinds[index], values[index] = self._decided(cell_type, values[index] or b"", bodies[index] or b"")
             numbers = np.fromiter(map(float, values), float, count)
         except (ValueError, OverflowError):
             raise plain_xml.NotPlainError from None
@@ -120,7 +123,7 @@ class CellReader:
         if not np.isfinite(numbers).all():  # Some libraries write NaN and INF, which Excel shows as an error.
             unreal = ~np.isfinite(numbers)
             kinds[unreal], numbers[unreal] = ERROR, self._kept(b"<t>#NUM!")
-        return [rows, columns, kinds, numbers, styles]
+        return [rows.astype(np.int32), columns, kinds, numbers, styles]
 
     def _decided(self, cell_type: bytes, value: bytes, body: bytes) -> tuple[int, bytes | float]:
         if b"<c " in body:
@@ -156,10 +159,10 @@ class CellReader:
 
 @lru_cache(maxsize=64)
 def _cell_pattern(columns: str) -> re.Pattern[bytes]:
-    # A cell without `r` first matches with empty groups, which no int() accepts. An unclosed cell runs to the end,
+    # A cell without `r` first matches with no groups. An unclosed cell runs to the end,
     # so that no input makes the scan quadratic.
-    number = r'(?:<f[^<>]*(?:/>|>(?!NA\(\)<|""<)[^<]*</f>))?<v>([^<&tf]+)</v></c>'
-    cell = rf' r="({columns})([0-9]+)"([^<>/]*)(?:/>|>{number}|>(.*?)(?:</c>|\Z))'
+    number = r'(?:<v>|<f[^<>]*(?:/>|>(?!NA\(\)<|""<)[^<]*</f>)<v>)([^<&tf]++)</v></c>'
+    cell = rf' r="({columns})([0-9]++)"([^<>/]*+)(?:>{number}|/>|>(.*?)(?:</c>|\Z))'
     return re.compile(rf'<c(?:{cell}|(?! r="[A-Z]+[0-9])[\s>/])'.encode(), re.DOTALL)
 
 
@@ -169,6 +172,7 @@ def _meaning(attributes: bytes) -> tuple[bytes, int]:
     return named.get(b"t", b"n"), min(max(markup.whole_number(named.get(b"s")), 0), 1 << 22)
 
 
+@lru_cache(maxsize=1024)
 def _column(letters: bytes) -> int:
     column = column_number(letters.decode())
     if column > LAST_COLUMN:

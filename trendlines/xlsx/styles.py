@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -94,6 +95,7 @@ class Styles:
         self._package, self._workbook_part, self._part, self._namespaces = package, workbook_part, part, namespaces
         self._indices: dict[Style, int] = {Style(): 0}
         self._spellings: dict[str, str] = {}
+        self._places: dict[str, int] = {}
         self._listed: dict[str, list[Element]] = {}
         self._new: defaultdict[str, list[str]] = defaultdict(list)  # Entries that are not in the tree yet.
 
@@ -156,7 +158,7 @@ class Styles:
         self._root = self._package.tree(self._part)
 
     def _format_identity(self, code: str) -> int:
-        for identity, known in (*self._custom_formats.items(), *_FIXED_FORMATS.items()):
+        for identity, known in chain(self._custom_formats.items(), _FIXED_FORMATS.items()):
             if known == code:
                 return identity
         # Conditional formats number their own formats from the same range.
@@ -167,13 +169,14 @@ class Styles:
         return identity
 
     def _place(self, name: str, entry: str) -> int:
-        # Searching a section's text is far quicker than comparing its entries, of which there can be 65,000.
-        before, found, _ = self._spellings[name].partition(entry)
-        if found:
-            return len(_ENTRY_START.findall(before))
-        self._spellings[name] += entry
-        self._new[name].append(entry)
-        return len(self._entries(name)) + len(self._new[name]) - 1
+        if entry not in self._places:
+            # Searching a section's text is far quicker than comparing its entries, of which there can be 65,000.
+            if (found := self._spellings[name].find(entry)) >= 0:
+                self._places[entry] = len(_ENTRY_START.findall(self._spellings[name], 0, found))
+            else:
+                self._places[entry] = len(self._entries(name)) + len(self._new[name])
+                self._new[name].append(entry)
+        return self._places[entry]
 
     def _append_new(self) -> None:
         assert self._part

@@ -1,6 +1,7 @@
 """The c:trendline element, read and written."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 from trendlines.xlsx import markup
@@ -71,6 +72,12 @@ def read_trendline(element: Element) -> TrendlineSettings:
         number_format=markup.decoded(number_format or "General"),
         edited_text=_edited_text(label["tx"]) if "tx" in label else None,
     )
+
+
+@lru_cache(maxsize=64)
+def as_read_back(settings: TrendlineSettings) -> TrendlineSettings:
+    """What a later run will find, where a trendline is written with these settings."""
+    return read_trendline(chart_fragment(trendline_xml(settings, "", (0, 0)), markup.TRANSITIONAL))
 
 
 def _edited_text(holder: Element) -> str:

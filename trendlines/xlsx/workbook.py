@@ -175,7 +175,7 @@ class Workbook:
         for item in items:
             owner = self.find_sheet(item.sheet or sheet or "")
             if isinstance(item, Area):
-                found = [item._replace(sheet=owner.name)] if owner and owner.kind == "worksheet" else None
+                found = [Area(owner.name, *item[1:])] if owner and owner.kind == "worksheet" else None
             elif item.sheet and re.match(r"\[\d+\]", item.sheet):
                 found = None
             else:
