@@ -49,7 +49,11 @@ def line_case(kind: str, n: int) -> Contenders:
     log_x, log_y = kind in ("logarithmic", "power"), kind in ("exponential", "power")
     x = RNG.uniform(1, 10, n)
     y = (np.log(x) if log_x else x) * RNG.uniform(0.2, 0.5) + RNG.uniform(1, 2) + RNG.normal(0, 0.1, n)
-    y = np.exp(y) if log_y else y
+    return line_contenders(kind, x, np.exp(y) if log_y else y)
+
+
+def line_contenders(kind: str, x: np.ndarray, y: np.ndarray) -> Contenders:
+    log_x, log_y = kind in ("logarithmic", "power"), kind in ("exponential", "power")
     frame, x_list, y_list = pl.DataFrame({"x": x, "y": y}), x[:100].tolist(), y[:100].tolist()
 
     def with_numpy(solve: Callable[[np.ndarray, np.ndarray], tuple]) -> object:
@@ -81,7 +85,7 @@ def line_case(kind: str, n: int) -> Contenders:
         "linregress": partial(with_numpy, by_linregress),
         "polars": with_polars,
     }
-    if kind == "linear" and n <= 100:
+    if kind == "linear" and x.size <= 100:
         contenders["statistics"] = lambda: (
             statistics.linear_regression(x_list, y_list),
             statistics.correlation(x_list, y_list),
@@ -109,8 +113,9 @@ def columns_case() -> Contenders:
     return {"ours": lambda: tl.fit_many(x, ys).r_squared, "polyfit": partial(polyfit, x, ys, 1)}
 
 
-def groups_case() -> Contenders:
-    keys, x = RNG.permutation(np.repeat(np.arange(10_000), 100)), RNG.uniform(1, 10, 1_000_000)
+def groups_case(*, shuffled: bool) -> Contenders:
+    keys, x = np.repeat(np.arange(10_000), 100), RNG.uniform(1, 10, 1_000_000)
+    keys = RNG.permutation(keys) if shuffled else keys
     y = 2 * x + RNG.normal(size=x.size)
     frame, slope = pl.DataFrame({"key": keys, "x": x, "y": y}), pl.col("cov") / pl.col("var_u")
     results = {
@@ -145,21 +150,41 @@ def cases() -> Iterator[tuple[str, float, Contenders]]:
         for n, goal in ((1000, 1), (1_000_000, 1.3)):
             yield f"Order {order}, {n:,} points", goal, polynomial_case(order, n)
     yield "10,000 columns of 100 points", 4, columns_case()
-    yield "10,000 shuffled groups", 2, groups_case()
+    yield "10,000 shuffled groups", 2, groups_case(shuffled=True)
     for period in (3, 30, 255):
         yield f"Moving average of {period}, 1,000,000 points", 2, average_case(period)
+
+
+def awkward_cases() -> Iterator[tuple[str, Contenders]]:
+    """Data that takes a slower path than the cases above."""
+    few, many = np.arange(1.0, 11), np.arange(1_000_000.0)
+    yield "Linear, 10 points, passing near the origin", line_contenders("linear", few, RNG.normal(2 * few, 0.01))
+    yield "Linear, 10 points, exactly through the origin", line_contenders("linear", few, 2 * few)
+    yield "Linear, 1,000,000 points, R² of nearly 1", line_contenders("linear", many, RNG.normal(3 * many + 2))
+    dates, level = 45_000 + many / 1440, RNG.normal(1000 + many / 1e5)
+    yield "Linear, 1,000,000 dates, y far from 0", line_contenders("linear", dates, level)
+    for order, n in ((2, 10), (3, 100), (6, 100)):
+        yield f"Order {order}, {n} points", polynomial_case(order, n)
+    yield "10,000 sorted groups", groups_case(shuffled=False)
+
+
+def race(contenders: Contenders) -> tuple[float, tuple[str, ...], str]:
+    """Our speed as a multiple of the fastest peer's, the cells that show it, and the times of the others."""
+    seconds = least_seconds(contenders, rounds=9)
+    own = seconds.pop("ours")
+    others = ", ".join(f"{name} {duration(seconds.pop(name))}" for name in OTHERS if name in seconds)
+    peer = min(seconds, key=seconds.__getitem__)
+    ratio = seconds[peer] / own
+    return ratio, (duration(own), f"{peer} {duration(seconds[peer])}", f"{ratio:.1f}×"), others
 
 
 def main() -> None:
     rows, ratios = [], []
     for work, goal, contenders in cases():
-        seconds = least_seconds(contenders, rounds=9)
-        own = seconds.pop("ours")
-        others = ", ".join(f"{name} {duration(seconds.pop(name))}" for name in OTHERS if name in seconds)
-        peer = min(seconds, key=seconds.__getitem__)
-        ratios.append(seconds[peer] / own)
-        rows.append(
-            (work, duration(own), f"{peer} {duration(seconds[peer])}", f"{ratios[-1]:.1f}×", f"{goal}×", others)
-        )
-    rows.append(("**Geometric mean**", "", "", f"**{statistics.geometric_mean(ratios):.1f}×**", "3×", ""))
+        ratio, cells, others = race(contenders)
+        ratios.append(ratio)
+        rows.append((work, *cells, f"{goal}×", others))
+    rows.append(("**Geometric mean**", "", "", f"**{statistics.geometric_mean(ratios):.2f}×**", "3×", ""))
     print_table(("Work", "trendlines", "Fastest peer", "Ratio", "Goal", "Also"), rows)
+    awkward = ((work, *race(contenders)[1]) for work, contenders in awkward_cases())
+    print_table(("Other data", "trendlines", "Fastest peer", "Ratio"), awkward)

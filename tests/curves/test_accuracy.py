@@ -158,3 +158,21 @@ def test_as_many_distinct_x_as_the_order_lower_it_by_one(copies):
     x, y = np.tile([0.1, 0.7, 2.3], copies), np.tile([1.0, 5.0, 2.0], copies)
     line = tl.fit(x, y, "poly", order=3)
     assert_allclose(line.coefficients, np.array(exact_polynomial(x[:3], y[:3], 2), float), rtol=1e-12)
+
+
+@pytest.mark.parametrize("offset", [0, 5, 2000, 45000])
+@pytest.mark.parametrize("noise", [1e-9, 1e-5, 1e-2, 1])
+def test_a_line_that_passes_near_the_origin_has_13_digits(noise, offset):
+    rng = np.random.default_rng(offset)
+    for _ in range(40):
+        x = offset + rng.uniform(0, 10 ** rng.uniform(-1, 3), 11)
+        y = rng.normal() * x + rng.normal(0, noise, 11) + rng.choice([0, 1e-3, 1])
+        assert_allclose(tl.fit(x, y).coefficients, np.array(exact_polynomial(x, y, 1), float), rtol=1e-13)
+
+
+@pytest.mark.parametrize("noise", [0, 0.01, 0.1])
+def test_r_squared_of_a_long_and_nearly_perfect_line(noise):
+    x = np.arange(100_000.0)
+    y = 3 * x + 2 + np.random.default_rng(0).normal(0, noise, x.size)
+    unexplained = np.var(y - np.polynomial.Polynomial.fit(x, y, 1)(x)) / np.var(y)
+    assert 1 - unexplained - 1e-14 < tl.fit(x, y).r_squared <= min(1 - unexplained + 1e-14, 1)

@@ -45,7 +45,7 @@ def to_numbers(data: Any, name: str, system: DateSystem = 1900) -> Column:
     """Doubles in the shape of `data`. Dates become serials, durations days, and missing values NaN."""
     if type(data) is Column:
         return data
-    if hasattr(data, "__column__"):  # A field of a table from `read_table`
+    if hasattr(type(data), "__column__"):  # A field of a table from `read_table`
         return data.__column__()
     array = data if type(data) is np.ndarray else to_array(data, name)
     kind = array.dtype.kind
@@ -71,7 +71,8 @@ def to_array(data: Any, name: str) -> np.ndarray:
     elif isinstance(data, np.ndarray) and hasattr(data, "mask"):
         return np.where(np.ma.getmaskarray(data), np.array(None), np.ma.getdata(data))
     try:
-        array = np.asarray(data)
+        # numpy would first ask for other protocols, which pandas is slow to deny.
+        array = np.asarray(data.__array__() if hasattr(type(data), "__array__") else data)
     except (ValueError, TypeError):
         raise TrendlinesError(name, "has rows of different lengths", "Give one value for each point") from None
     # One text or complex number among the rest makes numpy turn them all into its like.

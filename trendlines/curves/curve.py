@@ -138,7 +138,7 @@ class Curve(Fitted):
         """1 - SSE/SST, from the residuals. NaN for a constant y."""
         weights, v = self.points.weights, self.to_scale(self.points.y)
         offsets = v - rough_centre(v)
-        offsets -= np.average(offsets, weights=weights)
+        offsets -= offsets.sum() / offsets.size if weights is None else np.average(offsets, weights=weights)
         variation = length(offsets if weights is None else offsets * np.sqrt(weights))
         return float(1 - np.square(length(self.scaled_residuals) / variation)) if variation else math.nan
 

@@ -1,6 +1,5 @@
 """The result of fitting one of Excel's five equation types."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,16 +9,15 @@ from trendlines.core.findings import Finding
 from trendlines.core.quiet import quietly
 from trendlines.core.results import Table, lazy, read_only
 from trendlines.curves import polynomial
+from trendlines.curves.blocks import BLOCK
 from trendlines.curves.curve import Curve
 from trendlines.curves.kinds import FAMILIES, Spec
 from trendlines.curves.least_squares import Solution
 from trendlines.curves.noise import settle
 from trendlines.curves.points import Points
+from trendlines.curves.powers import EXACT_UP_TO, careful_powers
 from trendlines.curves.r_squared import r_squared_in_y_units
 
-# Exact arithmetic costs a few microseconds a point, so it is kept for sizes that people type.
-EXACT_UP_TO = 256
-_CANCELLATION_THAT_KEEPS_13_DIGITS = 200
 _UNSCALED = frozenset(kind for kind, family in FAMILIES.items() if not any(family))
 
 
@@ -69,18 +67,10 @@ class Trendline(Curve):
     def powers(self) -> Sequence[float]:
         """Coefficients of the rising powers on the rescaled axes."""
         solution, points = self.solution, self.points
-        powers = polynomial.to_powers(solution.nodes, solution.nested)
-        # Logarithms and weights are rounded already, so exact arithmetic gains them nothing.
-        if (
-            self.kind in _UNSCALED
-            and len(points.x) <= EXACT_UP_TO
-            and not points.weighting
-            and _cancels(solution, powers)
-        ):
-            from trendlines.curves.exact import exact_powers
-
-            powers = exact_powers(points.x, points.y, self.degree, self.intercept) or powers
-        return tuple(powers)
+        # Logarithms and weights are rounded already, so more exact arithmetic gains them nothing.
+        if self.kind in _UNSCALED and len(points.x) <= EXACT_UP_TO and not points.weighting:
+            return tuple(careful_powers(solution, points.x, points.y, self.spec.intercept))
+        return tuple(polynomial.to_powers(solution.nodes, solution.nested))
 
     @lazy
     def settled_powers(self) -> tuple[float, ...]:
@@ -130,7 +120,8 @@ class Trendline(Curve):
         explained = self.solution.explained
         if explained < 1 - 1e-10:
             return explained if explained > 0 else 0.0
-        return self.explained_on_fitted_scale()  # Near 1, the residuals have digits that the sums have lost.
+        # The residuals say whether R² is 1 to its last digit. In a long run that digit would triple the time.
+        return min(explained, 1.0) if explained > 0 and self.n > BLOCK else self.explained_on_fitted_scale()
 
     @lazy
     def findings(self) -> tuple[Finding, ...]:
@@ -194,12 +185,3 @@ class Trendline(Curve):
             return polynomial_crossings(nodes, nested, self.x_range, scaled_y)
         u: Any = nodes[0] + (scaled_y - nested[0]) / nested[1] if degree else np.full(scaled_y.shape, np.nan)
         return (np.exp(u) if self.log_x else u)[:, None]
-
-
-def _cancels(solution: Solution, powers: Sequence[float]) -> bool:
-    """Whether expanding the nested form into these powers may have cost the 13th digit."""
-    nodes, nested, explained, norms, _ = solution
-    if len(nodes) > 1 or not explained > 0.01:
-        return True
-    reach = abs(nested[0]) + abs(nested[1]) * (abs(nodes[0]) + norms[1] / norms[0]) / math.sqrt(explained)
-    return reach > _CANCELLATION_THAT_KEEPS_13_DIGITS * abs(powers[0])
