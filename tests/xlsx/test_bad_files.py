@@ -125,6 +125,18 @@ def test_a_huge_point_count_is_not_believed(count):
     assert inspect(patched(data, CHART, 'ptCount val="6"', f'ptCount val="{count}"'))[0]["coefficients"] == SLOPE
 
 
+@pytest.mark.parametrize(
+    "odd",
+    ["<v>a\nb</v>", "<v>a&apos;b</v>", "<v>&amp;&#10;</v>", "<v/>", "<!-- a --><v/>", "<?points 0?>"],
+)
+def test_an_unusual_cached_point_is_no_damage_and_is_kept(odd):
+    data = workbook(chart(series(y=reference("Data!$B$2:$B$7", [1, 2, 777, 4, 5, 6]))))
+    outcome = annotate(patched(data, CHART, "<v>777</v>", odd))
+    assert outcome.records[0]["coefficients"] == SLOPE
+    kept = odd.replace("&apos;", "'").replace("&#10;", "\n")
+    assert f'<pt idx="2">{kept}</pt><pt idx="3">'.encode() in parts(outcome.output)[CHART]
+
+
 def test_too_many_points_are_refused_before_they_are_held():
     last = '<row r="1048576"><c r="B1048576"><v>1</v></c></row></sheetData>'
     data = patched(workbook(chart(*[series(None, "Data!$B:$B")] * 40)), SHEET, "</sheetData>", last)

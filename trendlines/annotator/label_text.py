@@ -30,7 +30,7 @@ _X = re.compile(r"(?<![A-Za-z])[xX](?![A-Za-z])")
 _SUPERSCRIPT = re.compile("[⁻⁰¹²³⁴-⁹ˣ]+")
 # What precedes an exponent that lost its raised look when the label was pasted as plain text.
 _BEFORE_FLAT_EXPONENT = {
-    "exponential": re.compile(r"(?<![A-Za-z])e(?=[-+]?[0-9][0-9.,]*+(?:E[-+][0-9]+)?+\s*[^\W\deE])"),
+    "exponential": re.compile(r"(?<![A-Za-z])e(?=[-+]?[0-9][0-9.,]*+(?>E[-+][0-9]+|)\s*[^\W\deE])"),
     "power": re.compile(r"(?<![A-Za-z])x(?=-?[0-9])(?!10\^)"),
 }
 _OTHER_BASE = re.compile(r"[0-9]\^\{?[^\W\d]")

@@ -13,12 +13,14 @@ from trendlines.xlsx.package import Package
 from trendlines.xlsx.references import LAST_ROW
 
 _POINT_LISTS = ("numCache", "strCache", "multiLvlStrCache", "numLit", "strLit")
-_CHARACTER = rb"[ -%'-;=?-\xff]"  # All but controls, &, < and >. A set that is not negated matches twice as quickly.
+_TEXT = rb"[ -%'-;=?-\xff]*+"  # All but controls, &, < and >. A set that is not negated is matched more quickly.
+_ESCAPED_TEXT = rb"%b(?>&(?:amp|lt|gt|quot);%b)*+" % (_TEXT, _TEXT)
 # Only points that this proves well-formed may bypass the parser. The first form is a part of the second, but quicker.
+# A group that is repeated possessively is atomic too, or Python before 3.11.5 would end the match inside it.
 _PLAIN_POINTS = (
-    rb'<@ptCount val="[0-9]+"/>((?:<@pt idx="[0-9]++"(?:><@v>%b*+</@v></@pt>'
-    rb'|(?: formatCode="[^"<&\x00-\x1f]*")?><@v>(?:%b++|&(?:amp|lt|gt|quot);)*+</@v></@pt>))++)'
-) % (_CHARACTER, _CHARACTER)
+    rb'<@ptCount val="[0-9]+"/>((?><@pt idx="[0-9]++"'
+    rb'(?:><@v>%b</@v></@pt>|(?: formatCode="[^"<&\x00-\x1f]*")?><@v>%b</@v></@pt>))++)'
+) % (_TEXT, _ESCAPED_TEXT)
 _PLACEHOLDER = re.compile(rb"<\?points ([0-9]+)\?>")
 _ARRAY_ITEM = re.compile(r'"((?:[^"]|"")*)"|([^\s{},;"]+)')
 _NOTHING = np.empty(0, np.int32)
