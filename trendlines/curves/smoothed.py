@@ -54,7 +54,8 @@ class Smoothed(Fitted):
         return Table({"x": self.x, "y": self.y, "fitted": self.fitted}, title=title, notes=map(str, self.findings))
 
     def _no_equation(self, *arguments: Any, **options: Any) -> NoReturn:
-        raise TrendlinesError("A moving average", "has no equation", "Use its fitted values, or choose another kind")
+        subject = "A moving average" if self.period else "A smoothed series"
+        raise TrendlinesError(subject, "has no equation", "Use its fitted values, or choose another kind")
 
     equation = label = excel_formula = excel_formula_for_x = predict = solve = calibrate = _no_equation
     confidence_interval = prediction_interval = standards = _no_equation

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -92,16 +93,19 @@ def summary_sheet(rows: Sequence[SummaryRow]) -> NewSheet:
     sheet = NewSheet(frozen_rows=1, gridlines=False)
     lives = [_live_fit(row) for row in rows]
     contents = list(map(_cells, rows, lives))
-    columns = _columns([row.record for row in rows])
+    terms = max((len(row.record["coefficients"] or ()) for row in rows), default=0)
+    columns = _columns(terms, any(_has_two_r_squared(row.record) for row in rows))
+    sheet.cells[1], sheet.heights[1] = {}, 2 * _LINE_HEIGHT + _PADDING
     for place, (title, style, narrowest, widest) in enumerate(columns, 1):
-        sheet.put(1, place, title, _TEXT_HEADER if style.wrap else NUMBER_HEADER)
-        longest = max((len(_shown(cells.get(title))) for cells in contents), default=0) if style.wrap else 0
+        sheet.cells[1][place] = (title, _TEXT_HEADER if style.wrap else NUMBER_HEADER)
+        longest = max([0, *(len(_shown(cells.get(title))) for cells in contents)]) if style.wrap else 0
         sheet.widths[place] = min(max(narrowest, longest + _MARGIN), widest)
-    sheet.heights[1] = 2 * _LINE_HEIGHT + _PADDING
     for number, (row, cells) in enumerate(zip(rows, contents, strict=True), 2):
-        warns = any(finding.severity == "warning" for finding in row.findings)
-        for place, (title, style, _, _) in enumerate(columns, 1):
-            sheet.put(number, place, cells.get(title), _WARNING if warns and title in ("Series", "Findings") else style)
+        marked = ("Series", "Findings") if any(finding.severity == "warning" for finding in row.findings) else ()
+        sheet.cells[number] = {
+            place: (cells.get(title), _WARNING if title in marked else style)
+            for place, (title, style, _, _) in enumerate(columns, 1)
+        }
         sheet.heights[number] = _height(sheet, number)
     if any(row.projected_x for row in rows):
         _put_projections(sheet, rows, lives, [column.title for column in columns].index("Status") + 1)
@@ -114,10 +118,8 @@ def summary_sheet(rows: Sequence[SummaryRow]) -> NewSheet:
 
 def _shown(value: Value) -> str:
     """The text of a cell. A number has none that could wrap."""
-    if isinstance(value, RichText):
-        return "".join(value.runs)
     text = value.cached if isinstance(value, Formula) else value
-    return text if isinstance(text, str) else ""
+    return text if isinstance(text, str) else "".join(text.runs) if isinstance(text, RichText) else ""
 
 
 def _height(sheet: NewSheet, row: int) -> float:
@@ -129,8 +131,8 @@ def _height(sheet: NewSheet, row: int) -> float:
     return lines * _LINE_HEIGHT + _PADDING
 
 
-def _columns(records: Sequence[dict[str, Any]]) -> list[_Column]:
-    terms = max((len(record["coefficients"] or ()) for record in records), default=0)
+@cache
+def _columns(terms: int, with_legacy: bool) -> Sequence[_Column]:
     numbers = (title for letter in _LETTERS[:terms] for title in (letter, f"Std. error of {letter}"))
     return [
         _Column("Sheet", _TEXT, 14, 24),
@@ -145,7 +147,7 @@ def _columns(records: Sequence[dict[str, Any]]) -> list[_Column]:
         _Column("Findings", _TEXT, 12, 100),
         _Column("Form", _TEXT, 14, 50),
         *(_Column(title, _NUMBER, 15) for title in numbers),
-        *[_Column(_LEGACY, _R_SQUARED, 16)] * any(map(_has_two_r_squared, records)),
+        *[_Column(_LEGACY, _R_SQUARED, 16)] * with_legacy,
         _Column(_FOR_Y, _TEXT, 34, 150),
         _Column(_FOR_X, _TEXT, 34, 150),
     ]

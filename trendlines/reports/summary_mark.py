@@ -25,7 +25,7 @@ _ADVICE = "trendlines annotate rewrites this sheet, unless you have edited it. "
 # Letters, digits, _, . and all past ASCII, of which programs differ over what a sheet's name may have without quotes.
 _BARE = r"[^\x00-\-/:-@\[-^`{-\x7f]"  # Spelled as what is left out, which compiles thirty times as quickly.
 _OTHER_SHEETS = re.compile(rf"((?:'(?:[^']|''){{1,64}}'|(?<!{_BARE}){_BARE}{{1,64}}+)!(?:#REF!|[$A-Z0-9:]+)|#REF!)")
-_LONG_NUMBER = re.compile(r"[0-9](?<![\w.$][0-9])(?=[0-9.E])[0-9.]*(?:E[-+]?[0-9]+)?")
+_LONG_NUMBER = re.compile(r"([0-9](?<![\w.$][0-9])(?=[0-9.E])[0-9.]*(?:E[-+]?[0-9]+)?)")
 _UNPRINTABLE = re.compile(r"_x[0-9A-Fa-f]{4}_|[\x00-\x1f]")
 _HARMLESS_LINKS = ("drawing", "printerSettings")
 _ADDITIONS = re.compile(
@@ -43,11 +43,11 @@ def has_our_name(sheet: Sheet) -> bool:
 
 def mark_for(sheet: NewSheet, row: int) -> str:
     """The text for the first cell of `row`, which is past all the sheet's other cells."""
-    entries = (
+    entries = [
         (number, column, value, look_of(style))
         for number, cells in sheet.cells.items()
         for column, (value, style) in cells.items()
-    )
+    ]
     return f"{_ADVICE}[trendlines sheet format {FORMAT}, {' '.join(_digests(entries, row))}]"
 
 
@@ -95,9 +95,9 @@ def _digests(entries: Iterable[_Entry], mark_row: int) -> tuple[str, str]:
     bare = "@".join(pieces[::2]).replace(" ", "").upper().replace("_XLFN.", "")
     firsts: dict[str, int] = {}
     alike = [firsts.setdefault(reference, len(firsts)) for reference in pieces[1::2]]
-    return _checksum(
-        "\n".join([*constants, _LONG_NUMBER.sub(lambda number: _rounded_literal(number[0]), bare)])
-    ), _checksum(str(alike))
+    words = _LONG_NUMBER.split(bare)
+    words[1::2] = map(_rounded_literal, words[1::2])
+    return _checksum("\n".join([*constants, "".join(words)])), _checksum(str(alike))
 
 
 def _checksum(text: str) -> str:
