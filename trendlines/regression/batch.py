@@ -10,6 +10,7 @@ from trendlines.regression.solver import TRUSTED_INFLATION, TRUSTED_UNEXPLAINED
 from trendlines.regression.statistics import cross_validation, squared_steps
 
 _CHUNK_CELLS = 50_000
+_FEW_COLUMNS = 4  # A matrix product takes longer to start than all their pairs take one by one.
 _UNKNOWN = np.array([np.nan]), np.array([np.nan])
 
 
@@ -40,7 +41,10 @@ class _Stack:
             self.centred[:, place] = column
         self.means = np.tensordot(self.centred, np.full(self.n, intercept / self.n), 1)
         self.centred -= self.means[:, :, None]
-        gram = self.centred @ self.centred.transpose(0, 2, 1)
+        if len(columns) <= _FEW_COLUMNS:
+            gram = np.vecdot(self.centred[:, :, None], self.centred[:, None])
+        else:
+            gram = self.centred @ self.centred.transpose(0, 2, 1)
         self.inverse = _inverses(gram)
         variances, squares = (np.diagonal(matrices, axis1=1, axis2=2) for matrices in (self.inverse, gram))
         # Far from 0, the rounding of a mean would show in the centred values.
