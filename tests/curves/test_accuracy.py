@@ -170,9 +170,18 @@ def test_a_line_that_passes_near_the_origin_has_13_digits(noise, offset):
         assert_allclose(tl.fit(x, y).coefficients, np.array(exact_polynomial(x, y, 1), float), rtol=1e-13)
 
 
-@pytest.mark.parametrize("noise", [0, 0.01, 0.1])
+@pytest.mark.parametrize("noise", [0.02, 0.1, 0.5])
 def test_r_squared_of_a_long_and_nearly_perfect_line(noise):
     x = np.arange(100_000.0)
     y = 3 * x + 2 + np.random.default_rng(0).normal(0, noise, x.size)
     unexplained = np.var(y - np.polynomial.Polynomial.fit(x, y, 1)(x)) / np.var(y)
     assert 1 - unexplained - 1e-14 < tl.fit(x, y).r_squared <= min(1 - unexplained + 1e-14, 1)
+
+
+@pytest.mark.parametrize("start", [0, 30_000, 45_000])
+@pytest.mark.parametrize("order", [1, 3])
+@pytest.mark.parametrize("n", [10_001, 100_000])
+def test_r_squared_of_a_long_and_perfect_fit_is_1(n, order, start):
+    x = start + np.arange(n) / 10
+    for slope, level in ((3, 0), (0.37, 2), (-1e3, 1e5)):
+        assert polynomial(x, slope * x + level, order).r_squared == 1

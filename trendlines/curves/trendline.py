@@ -1,5 +1,6 @@
 """The result of fitting one of Excel's five equation types."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,6 +19,7 @@ from trendlines.curves.points import Points
 from trendlines.curves.powers import EXACT_UP_TO, careful_powers
 from trendlines.curves.r_squared import r_squared_in_y_units
 
+_ROUNDING_OF_SUMS = 2e-14
 _UNSCALED = frozenset(kind for kind, family in FAMILIES.items() if not any(family))
 
 
@@ -120,8 +122,9 @@ class Trendline(Curve):
         explained = self.solution.explained
         if explained < 1 - 1e-10:
             return explained if explained > 0 else 0.0
-        # The residuals say whether R² is 1 to its last digit. In a long run that digit would triple the time.
-        return min(explained, 1.0) if explained > 0 and self.n > BLOCK else self.explained_on_fitted_scale()
+        if math.isnan(explained) or self.n <= BLOCK:
+            return self.explained_on_fitted_scale()  # Near 1, the residuals have digits that the sums have lost.
+        return explained if explained < 1 - _ROUNDING_OF_SUMS else 1.0  # Those digits would triple a long run's time.
 
     @lazy
     def findings(self) -> tuple[Finding, ...]:
