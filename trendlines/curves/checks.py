@@ -7,7 +7,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from trendlines.core.findings import Finding, note, warning
-from trendlines.core.quiet import quietly
 from trendlines.curves.curve import Curve
 from trendlines.curves.labels import r_squared_text
 from trendlines.curves.least_squares import length
@@ -23,11 +22,7 @@ def trendline_findings(line: Trendline, *, of_intervals: bool = True) -> Iterato
             f"The multiplier is e^{line.powers[0]:.7g}, which does not fit a double, so the label is of no use. "
             "Use the worksheet formula, or count x from the first date.",
         )
-    # The mean is one of the curves that least squares chose from, unless y is rescaled or the intercept is set.
-    if line.log_y or line.intercept is not None:
-        yield from curve_findings(line, of_intervals=of_intervals)
-    elif of_intervals and (finding := quietly(_autocorrelated, line)):
-        yield finding
+    yield from curve_findings(line, of_intervals=of_intervals)
     if line.weighting or line.r_squared == line.r_squared_legacy:
         return
     today, legacy = r_squared_text(line.r_squared), r_squared_text(line.r_squared_legacy)
