@@ -4,7 +4,7 @@ They use no function newer than Excel 2010, and 1 and 0 for TRUE and FALSE, whic
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -125,16 +125,14 @@ def unchanged_test(area: Area, cells: Cells, with_hidden: bool, may_recalculate:
     about the data's size, so that they differ from 0 and from each other.
     """
     where = str(area)
-    offsets: Any = 2.0
-    terms = "2"
+    offsets, terms = np.full(len(cells), 2.0), "2"
     if area.height > 1:
-        offsets, terms = cells.rows - (area.first_row - offsets), f"{terms}+ROW({where})-MIN(ROW({where}))"
+        offsets, terms = offsets + (cells.rows - area.first_row), f"{terms}+ROW({where})-MIN(ROW({where}))"
     if area.width > 1:
         stride = math.pi if area.height > 1 else 1
         offsets = offsets + stride * (cells.columns - area.first_column)
         terms += f"+{'PI()*' * (area.height > 1)}(COLUMN({where})-MIN(COLUMN({where})))"
-    weights = np.sqrt(np.full(len(cells), offsets) if terms == "2" else offsets)
-    numbers, has_booleans = cells.numbers, False
+    weights, numbers, has_booleans = np.sqrt(offsets), cells.numbers, False
     if has_others := np.count_nonzero(cells.kinds):
         is_boolean = cells.kinds == BOOLEAN
         numbers, has_booleans = np.where((cells.kinds == NUMBER) | is_boolean, numbers, 0), is_boolean.any()

@@ -45,9 +45,9 @@ class Package:
     def __init__(self, data: bytes, name: str) -> None:
         self.name = printable(name)
         self._data = data
-        self._zip = _open_zip(data, self.name)
-        self._entries = {_key(entry.filename): entry for entry in self._zip.infolist()}
-        if len(self._entries) < len(self._zip.infolist()):
+        entries = _zip_entries(data, self.name)
+        self._entries = {_key(entry.filename): entry for entry in entries}
+        if len(self._entries) < len(entries):
             raise self.damaged("two of its parts have one name")
         self._written: dict[str, tuple[str, bytes | None]] = {}
         self._trees: dict[str, Element] = {}
@@ -251,7 +251,7 @@ class Package:
         return entry
 
 
-def _open_zip(data: bytes, name: str) -> zipfile.ZipFile:
+def _zip_entries(data: bytes, name: str) -> list[zipfile.ZipInfo]:
     if not data:
         raise TrendlinesError(name, "is empty", "Download or copy it again")
     if data.startswith(_OLE_SIGNATURE):
@@ -266,12 +266,12 @@ def _open_zip(data: bytes, name: str) -> zipfile.ZipFile:
     if len(data) > 46 * limits.PARTS and data.count(b"PK\x01\x02") > limits.PARTS:
         raise limits.past_limit(name, f"has more than {limits.PARTS:,} parts")
     try:
-        archive = zipfile.ZipFile(io.BytesIO(data))
+        entries = zipfile.ZipFile(io.BytesIO(data)).infolist()
     except ZIP_FAULTS:
         raise TrendlinesError(name, "is cut short or damaged", "Download or copy it again") from None
-    if any(entry.flag_bits & _ENCRYPTED_FLAG for entry in archive.infolist()):
+    if any(entry.flag_bits & _ENCRYPTED_FLAG for entry in entries):
         raise _encrypted(name)
-    return archive
+    return entries
 
 
 def _encrypted(name: str) -> TrendlinesError:

@@ -75,7 +75,6 @@ def parse_area(text: str) -> Area | None:
     return items[0] if items and len(items) == 1 and isinstance(items[0], Area) else None
 
 
-@lru_cache(maxsize=256)  # The workbooks of a batch are often of one template.
 def parse_reference(text: str) -> tuple[Area | Name, ...] | None:
     """The areas and names of a union, or None if it is computed or broken.
 
@@ -84,8 +83,11 @@ def parse_reference(text: str) -> tuple[Area | Name, ...] | None:
     text = text.strip().removeprefix("=")
     if text.startswith("(") and text.endswith(")"):
         text = text[1:-1]
-    if len(text) > limits.FORMULA_CHARACTERS:
-        return None
+    return _items(text) if len(text) <= limits.FORMULA_CHARACTERS else None
+
+
+@lru_cache(maxsize=256)  # The workbooks of a batch are often of one template.
+def _items(text: str) -> tuple[Area | Name, ...] | None:
     items: list[Area | Name] = []
     position = 0
     while position < len(text):

@@ -107,9 +107,7 @@ class CellReader:
         if not all(values):
             kinds[~np.fromiter(map(bool, values), bool, count)] = _UNDECIDED
         try:
-            rows = np.fromstring(
-                b" ".join(digits), np.int64, sep=" "
-            )  # What is too large for the type becomes its top.
+            rows = np.fromstring(b" ".join(digits), np.int64, sep=" ")  # An overflow gives the largest value.
             numbered = {name: _column(name) for name in names}
             columns = np.fromiter(map(numbered.__getitem__, letters), np.int16, count)
             for index in np.flatnonzero(kinds == _UNDECIDED).tolist():
