@@ -23,7 +23,8 @@ def read_label(
         return ShownLabel(line, shown, miss, data), fault
 
     if settings.edited_text is None and settings.shows_equation:
-        return judged(*labels.retyped(line, settings.number_format), None)
+        retyped = labels.retyped(line, settings.number_format)
+        return judged(retyped.coefficients, retyped.miss, None)
     if settings.edited_text is None or not (settings.shows_equation or settings.shows_r_squared):
         return None, None
     from trendlines.annotator.label_text import parse_label, typed_coefficients

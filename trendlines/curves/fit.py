@@ -74,6 +74,7 @@ def _fit_as_given(x_column: Column, y_column: Column, spec: Spec) -> Trendline |
             return solution and Trendline(spec, Points(own_x, own_y, x_column.dates), solution)
         own_x[:], own_y[:] = x, y
     u, v = family.rescale(own_x, own_y)
+    # `solve_quickly` would choose `solve_line` too, but the detour shows in the time of a short fit.
     solution = solve_line(u, v) if is_free_line else solve_quickly(u, v, spec.order or 1, spec.scaled_intercept)
     return solution and Trendline(spec, Points(own_x, own_y, x_column.dates), solution)
 

@@ -21,6 +21,7 @@ class Retyped(NamedTuple):
 
     coefficients: list[float]
     miss: float  # Its `curve_error`
+    characters: int  # Of its numbers
 
 
 def _label_values(line: Trendline) -> list[float | Decimal]:
@@ -65,8 +66,9 @@ def r_squared_text(r_squared: float, number_format: str = "General", decimal: st
 
 def retyped(line: Trendline, number_format: str = "General") -> Retyped:
     if number_format not in line.retyped_labels:
-        values = [printed.value for printed in _printed(line, _label_values(line), number_format)]
-        line.retyped_labels[number_format] = Retyped(values, curve_error(line, values))
+        printed = _printed(line, _label_values(line), number_format)
+        values, characters = [number.value for number in printed], sum(len(number.text) for number in printed)
+        line.retyped_labels[number_format] = Retyped(values, curve_error(line, values), characters)
     return line.retyped_labels[number_format]
 
 
@@ -88,14 +90,13 @@ def safe_number_format(line: Trendline) -> str | None:
     """General if its label can be retyped, else the format with the shortest label that can. None if there is none."""
     if retyped(line).miss <= RETYPING_TOLERANCE:
         return "General"
-    values = _label_values(line)
     safe: dict[str, int] = {}
     fixed = (f"0.{'0' * places}" for places in range(1, 31))
     scientific = (f"0.{'0' * places}E+00" for places in range(1, 15))
     for candidates in (scientific, fixed):
         for candidate in candidates:
-            printed = _printed(line, values, candidate)
-            if curve_error(line, [number.value for number in printed]) <= RETYPING_TOLERANCE:
-                safe[candidate] = sum(len(number.text) for number in printed)
+            label = retyped(line, candidate)
+            if label.miss <= RETYPING_TOLERANCE:
+                safe[candidate] = label.characters
                 break
     return min(safe, key=safe.__getitem__, default=None)

@@ -92,8 +92,10 @@ def explained_share(nested: Any, totals: Any, moments: Any, svv: Any) -> Any:
 
 def solve_line(u: np.ndarray, v: np.ndarray, node: float | None = None) -> Solution | None:
     """A free line. Declines like `solve_quickly`. `node` is a central value of u, where one is known."""
-    if not 1 < len(u) <= BLOCK:
-        return solve_line_in_blocks(zip(in_blocks(u), in_blocks(v), strict=True)) if len(u) > BLOCK else None
+    if len(u) < 2:
+        return None
+    if len(u) > BLOCK:
+        return solve_line_in_blocks(zip(in_blocks(u), in_blocks(v), strict=True))
     node, level = rough_centre(u) if node is None else node, rough_centre(v)
     return _line(node, level, _line_sums(u - node if node else u, v - level))
 

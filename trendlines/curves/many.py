@@ -184,9 +184,8 @@ def fit_groups(
     if x is None:
         by_group = np.argsort(codes, kind="stable")
         x_column.values[by_group] = np.arange(1, codes.size + 1) - np.searchsorted(codes[by_group], codes[by_group])
-    rows: Any = slice(None)
-    if np.isnan(x_column.values.min(initial=0)) or np.isnan(y_column.values.min(initial=0)):
-        rows = ~(np.isnan(x_column.values) | np.isnan(y_column.values))
+    kept = ~(np.isnan(x_column.values) | np.isnan(y_column.values))
+    rows = slice(None) if kept.all() else kept
     layout = grouped(codes[rows], len(labels))
     batch = fit_batch(layout, x_column.values[rows], y_column.values[rows], spec)
     return Trendlines(spec, _Groups(x_column, y_column, codes, labels), layout.counts, batch)
