@@ -51,7 +51,7 @@ def _open_xlsx(data: bytes, name: str, spelling: Spelling, _: str | None) -> She
 def _open_with_calamine(data: bytes, name: str, spelling: Spelling, _: str | None) -> Sheets:
     from trendlines.readers.other_workbooks import calamine_sheets
 
-    return calamine_sheets(data, name, spelling)
+    return calamine_sheets(data, name, spelling, format_of(name, data).name)
 
 
 def is_csv(name: str, start: bytes) -> bool:

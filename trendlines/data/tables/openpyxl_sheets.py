@@ -9,6 +9,7 @@ import numpy as np
 
 from trendlines.core.cell_names import column_number
 from trendlines.core.errors import TrendlinesError
+from trendlines.core.sheet_size import LAST_COLUMN
 from trendlines.core.text import printable, quoted
 from trendlines.data.column_names import folded, suggest_name
 from trendlines.data.openpyxl_cells import FORMULA_REMEDY, date_system_of
@@ -49,13 +50,7 @@ def _sheet_grid(sheet: Any, spelling: Spelling) -> Grid:
     check_sheet_size(sheet.title, len(rows), len(values))
     system = date_system_of(sheet)
     columns = {number: RawColumn.of([*map(values[number].get, rows), None], system=system) for number in sorted(values)}
-    # A read-only sheet does not tell what is hidden.
-    hidden_rows = [row for row, settings in getattr(sheet, "row_dimensions", {}).items() if settings.hidden]
-    hidden_columns: list[int] = []
-    for settings in getattr(sheet, "column_dimensions", {}).values():
-        if settings.hidden:
-            first = settings.min or column_number(settings.index)
-            hidden_columns += range(first, (settings.max or first) + 1)
+    hidden_rows, hidden_columns = _hidden(sheet) if hasattr(sheet, "row_dimensions") else _hidden_if_read_only(sheet)
     return Grid(
         sheet.title,
         np.array(rows, dtype=int),
@@ -67,6 +62,36 @@ def _sheet_grid(sheet: Any, spelling: Spelling) -> Grid:
         uncalculated={number: np.array(own) for number, own in formula_rows.items()},
         uncalculated_remedy=FORMULA_REMEDY,
     )
+
+
+def _hidden(sheet: Any) -> tuple[list[int], list[int]]:
+    """Return the numbers of a worksheet's hidden rows, and those of its hidden columns."""
+    columns: list[int] = []
+    for settings in sheet.column_dimensions.values():
+        if settings.hidden:
+            first = settings.min or column_number(settings.index)
+            columns += range(first, (settings.max or first) + 1)
+    return [row for row, settings in sheet.row_dimensions.items() if settings.hidden], columns
+
+
+def _hidden_if_read_only(sheet: Any) -> tuple[list[int], list[int]]:
+    """Return what `_hidden` does, from the XML of a read-only sheet. openpyxl keeps nothing of it but the cells."""
+    from xml.etree.ElementTree import iterparse
+
+    rows: list[int] = []
+    columns: list[int] = []
+    row = 0
+    with sheet._get_source() as source:
+        for _, element in iterparse(source):
+            is_hidden = element.get("hidden") in ("1", "true")
+            if element.tag.endswith("}row"):
+                row = int(float(element.get("r", row + 1)))
+                if is_hidden:
+                    rows.append(row)
+                element.clear()
+            elif element.tag.endswith("}col") and is_hidden:
+                columns += range(int(element.get("min", 1)), min(int(element.get("max", 0)), LAST_COLUMN) + 1)
+    return rows, columns
 
 
 def _filled_cells(sheet: Any) -> Iterator[Any]:
