@@ -25,8 +25,12 @@ class Zone:
     rules: datetime.tzinfo | None = None
     changes: tuple[tuple[int, int], ...] = ()
     is_steady: bool = True  # False for times a day or more apart, which stay on the local clock.
+    is_inferred: bool = False  # The rows showed when the clocks changed, but not how far from UTC they are.
 
     def __str__(self) -> str:
+        if self.is_inferred:
+            first_change = np.datetime64(self.changes[1][0] + self.changes[1][1], "us").astype("M8[D]")
+            return f"elapsed time, as the clocks change on {first_change}"
         if self.rules:
             return str(self.rules)
         offsets = sorted({self.offset, *(offset for _, offset in self.changes)})

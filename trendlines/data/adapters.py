@@ -13,6 +13,7 @@ from trendlines.core.time_scale import DURATIONS
 from trendlines.data.time.from_python import Datetimes, typed_times
 from trendlines.parsing.spelling import NO_OPTIONS
 from trendlines.parsing.stored_values import read_datetimes, read_stored, scale_of_stored
+from trendlines.parsing.time.clock_changes import over_clock_changes
 from trendlines.parsing.time.column_names import may_spell_time, read_name
 from trendlines.parsing.time.rounds import StartsAnew, changes_at
 
@@ -65,7 +66,7 @@ def to_x(data: Any, name: str, system: DateSystem = 1900, *, groups: np.ndarray 
     if not values.size:
         return column
     if column.time is None and not is_named and (column.dates or not may_spell_time(values.item(0))):
-        return column
+        return over_clock_changes(column) if column.dates else column
     from trendlines.parsing.time.read import as_time
 
     return as_time(column, NO_OPTIONS, header=header, system=system, starts_anew=starts_anew)

@@ -126,8 +126,8 @@ def _dates_as_dates(x: Column, scale: TimeScale, given: Column, source: Any) -> 
     local = own.zone.to_local(datetimes) if own.zone else datetimes
     if scale.zone is None:
         datetimes = local
-    elif own.zone is None:
-        datetimes = scale.zone.from_local(datetimes)
+    elif own.zone is None or own.zone.is_inferred or scale.zone.is_inferred:
+        datetimes = datetimes if own.zone == scale.zone else scale.zone.from_local(local)
     else:
         datetimes = scale.zone.from_utc(own.zone.to_utc(datetimes))
     if scale.start is not None:

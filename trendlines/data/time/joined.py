@@ -14,6 +14,7 @@ from trendlines.core.text import listed
 from trendlines.core.time_scale import TimeScale
 from trendlines.data.field import ALL_ROWS, Field, FieldKind
 from trendlines.parsing.spelling import Spelling, UnreadableCell
+from trendlines.parsing.time.clock_changes import over_clock_changes
 from trendlines.parsing.time.column_names import read_name
 from trendlines.parsing.time.parts import MARKS, Parts, assemble, filled_down
 from trendlines.parsing.time.read import are_years, parts_of_labels, with_reading
@@ -200,7 +201,8 @@ def _checked(reading: Reading, fields: list[Field], name: str) -> Column:
         if all(own[row] for own in labels):
             cause = f"makes {' '.join(str(own[row]) for own in labels)}, which is no time"
             raise TrendlinesError(last.locate(row), cause, "Correct the row, or empty the cell to leave the row out")
-    return with_reading(Column(reading.values, name, None, last.locate), reading, fields[0].date_system)
+    column = with_reading(Column(reading.values, name, None, last.locate), reading, fields[0].date_system)
+    return column if last.spelling.time_as == "numbers" else over_clock_changes(column)
 
 
 def _parts_of(field: Field) -> Parts | None:

@@ -9,6 +9,7 @@ from trendlines.core.dates import DateSystem, in_system
 from trendlines.core.time_scale import CLOCK_TIMES, TimeScale
 from trendlines.parsing.cell_types import DATE, GAP, kind_of, shapes_of
 from trendlines.parsing.spelling import Spelling, UnclearTime, UnreadableCell
+from trendlines.parsing.time.clock_changes import over_clock_changes
 from trendlines.parsing.time.clocks import past_midnight
 from trendlines.parsing.time.column_names import TimeName, read_name
 from trendlines.parsing.time.date_readings import read_dates
@@ -45,8 +46,10 @@ def as_time(
         column, scale = column._replace(dates=None, time=CLOCK_TIMES), CLOCK_TIMES  # Cells in a time format
     if scale is not None:
         if scale.kind == "dates":
+            if spelling.time_as != "numbers":
+                column = over_clock_changes(column)
             ends = {"week-ending": True, "week-starting": False}.get(spelling.time_as or "", name.weeks_end)
-            return column if ends is None else column._replace(time=scale._replace(weeks_end=ends))
+            return column if ends is None else column._replace(time=(column.time or scale)._replace(weeks_end=ends))
         if scale.unit == "second" and are_years(values) and not (values % 10 > 0).any() and name.unit != "time":
             scale = TimeScale("count", "year")  # The 1990s
         reading: Reading | None = Reading("", values, scale)
@@ -59,7 +62,7 @@ def as_time(
         return column
     if reading.scale and reading.scale.kind in ("clock", "duration") and spelling.time_as != "numbers":
         reading = past_midnight(reading, starts_anew)
-    return with_reading(column, reading, system)
+    return over_clock_changes(with_reading(column, reading, system))
 
 
 def read_labels(

@@ -112,9 +112,8 @@ def _ticks(times: np.ndarray, scale: TimeScale | None) -> np.ndarray:
     if scale is not None and scale.kind != "count":
         factor = 86_400_000  # Milliseconds in a day
     else:
-        factor = (
-            10_000 if np.abs(times).max() < 1e11 else 1
-        )  # Four decimals, where a float has room for them0_000 if np.abs(times).max() < 1e11 else 1
+        # Four decimals, where a float has room for them
+        factor = 10_000 if np.abs(times).max() < 1e11 else 1
     return np.asarray(np.round(np.clip(times * factor, -1e18, 1e18)).astype(np.int64))
 
 
