@@ -43,6 +43,11 @@ TIMES = {
     "Time": ["8.30", "8.45", "9.00", "9.15", "9.30"],
     "Month;Week": ["Jan;3", "Jan;4", "Feb;1", "Feb;2", "Feb;3"],
     "min;sec": ["0;0", "0;30", "1;0", "1;30"],
+    "Clock": ["14 : 14 : 01", "14 : 14 : 02", "14 : 14 : 03"],
+    "Slot": ["08:00-09:00", "09:00-10:00", "10:00-11:00"],
+    "Zeit": ["23.30", "23.45", "0.00", "0.15"],
+    "Month": ["1123", "1223", "0124", "0224"],
+    "Periode": ["112023", "122023", "012024", "022024"],
     "Age (weeks)": ["4", "5", "6", "7"],
 }
 
@@ -100,6 +105,21 @@ CHOICES = {
         ("New time", "New OD"),
     ],
     "Day,Height,Week,Mass / 1,2.1,1,5 / 2,4.3,2,6 / 5,9.2,3,9.5 / 9,15,4,11": [("Day", "Height"), ("Week", "Mass")],
+    "Tup,pup,Tdown,pdown / 22,64,15,48 / 23,65,16,49 / 24,70,18,53 / 26,75,19,55": [("Tup", "pup"), ("Tdown", "pdown")],
+    "Month,Sales,Month,Costs / Jan,1,Jul,7 / Feb,2,Aug,8.2 / Mar,3.1,Sep,9": [
+        ("Month (A)", "Sales"),
+        ("Month (C)", "Costs"),
+    ],
+    "Shop,Sales 2021,Sales 2022,Sales 2023 / Ely,70,81,90 / Rye,120,130,150": [("Year", "Ely"), ("Year", "Rye")],
+    "Land,X2000,X2010,X2020 / Peru,26,29,33 / Mali,11,15,21": [("Year", "Peru"), ("Year", "Mali")],
+    "Shop,Jan Sales,Feb Sales,Mar Sales,Total Sales / Ely,70,81,90,241": [("Month", "Ely")],
+    "Month,Sales 2022,Sales 2023,Sales 2024 / Jan,7,8,9 / Feb,12,13,15 / Mar,10,11,15": [
+        ("Month", f"Sales {year}") for year in (2022, 2023, 2024)
+    ],
+    "A title / 0,1.2,4 / 1,2.3,5 / 2,3.1,7 / 3,4.4,8": [("Column A", "Column B"), ("Column A", "Column C")],
+    "Paid,Bank Reference,Amount / 2024-01-05,30008,15 / 2024-01-09,30017,51 / 2024-01-22,30035,87": [
+        ("Paid", "Amount")
+    ],
     "Lap,Time / 1,61.2 / 2,61.9 / 3,62.3 / 4,63.8": [("Lap", "Time")],
     "Distance,Minutes / 5,24 / 10,51 / 15,79 / 21.1,115": [("Distance", "Minutes")],
     "Cost centre,Staff,Spend / 4100,5,130 / 4200,3,80 / 4300,11,245 / 4400,8,198": [("Staff", "Spend")],
@@ -128,6 +148,14 @@ def test_each_y_has_the_x_that_its_owner_meant(text):
             "Pour,2024-02-21,2024-02-23,6",
             "schedule",
         ),
+        ("Rep,Target,Sold / Ann,115,182 / Bob,75,108 / Cy,145,127 / Di,90,160 / Ed,130,75 / Flo,80,99", "plainly x"),
+        ("Cell,Now,Low,High / Price,35,30,40 / Units,2140,2461,1819 / Profit,80000,67594,55188", "plainly x"),
+        ("Hours,1000,Effort,11594 / Staff,4,Days,30 / Rate,55,Cost,2200 / Overhead,100000,Revenue,868405", "plainly x"),
+        ("1,2,3,4 / 5,6,7,8 / 9,10,11,12 / 13,14,15,0", "plainly x"),
+        ("Product,Weight / A,15.1 / B,10.9 / C,0.86 / D,22.3 / E,4.1", "each name"),
+        ("Version,Users / 1.8,100 / 1.9,111 / 1.10,120 / 1.11,131", "each name"),
+        ("Time,Level / PT1M,100 / PT2M,111 / PT5M,120", "even steps"),
+        ("Dilution,OD / 1/2,1.9 / 1/4,1.1 / 1/8,0.6 / 1/16,0.3", "even steps"),
         ("Mark / 7.7 / 2.6 / 5.2 / 5.7 / 8.8 / 3.6 / 4.1 / 9 / 6.3 / 4.4", "in no order"),
         ("Who,Test 1,Test 2,Test 3 / Al,50,60,70 / Bo,55,43,81 / Cy,70,72,68 / Di,90,85,88", "plainly x"),
         ("Team,Won,Lost / Reds,23,77 / Blues,43,57 / Greens,54,46 / Pinks,31,69", "plainly x"),
@@ -137,6 +165,11 @@ def test_each_y_has_the_x_that_its_owner_meant(text):
 def test_a_table_with_no_plain_series_asks(text, cause):
     with pytest.raises(NoClearTable, match=cause):
         choose_series(sheets(text))
+
+
+def test_a_ratio_is_no_time_of_day():
+    with pytest.raises(tl.TrendlinesError, match=r"A2 .* is a ratio"):
+        table("Dilution,OD / 1:10,1.9 / 1:20,1.1 / 1:40,0.6")["Dilution"].as_x()
 
 
 def test_a_time_with_no_rows_is_an_error_of_ours():

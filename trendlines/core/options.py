@@ -40,6 +40,11 @@ def option(name: str, value: object = None) -> str:
     return _interface.speller(name, value)
 
 
+def can_choose_rows() -> bool:
+    """Return whether the running interface has options that choose rows, as only the commands do."""
+    return option("to").startswith("-")
+
+
 def option_speller() -> OptionSpeller:
     """Return the running interface's speller, to hand to a worker process or thread."""
     return _interface.speller

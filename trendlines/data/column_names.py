@@ -31,12 +31,17 @@ def match_name(name: str, names: Sequence[str], aliases: Sequence[Sequence[str]]
     if not matches:
         matches = [index for index, others in enumerate(aliases) if key in map(folded, others)]
     if not matches:
-        matches = [index for index, own in enumerate(names) if _UNIT_AT_END.sub("", folded(own)) == key]
+        matches = [index for index, own in enumerate(names) if _bare(own) == key]
     if len(matches) > 1:
         choices = dict.fromkeys(names[index] for index in matches[:12])
         remedy = printable("Choose from: " + ", ".join(choices)) if len(choices) > 1 else "Rename one"
         raise TrendlinesError(quoted(name), "names more than one column", remedy)
     return matches[0] if matches else None
+
+
+def _bare(name: str) -> str:
+    """Return a name without its unit, and without the "# " that numpy writes before the first."""
+    return _UNIT_AT_END.sub("", folded(name)).removeprefix("# ")
 
 
 def suggest_name(name: object, names: Sequence[str]) -> str:

@@ -342,6 +342,8 @@ class RawColumn:
         if isinstance(shape, DateShape) and order in DATE_ORDERS:
             cause = f"which is not a date in the column's order, {order}"
             raise UnreadableCell(index, cause, spelling.correct_or_state("date_order"))
+        if isinstance(shape, ClockShape):
+            raise UnreadableCell(index, "which is not a time", "Correct the cell")
         cause = "which is not a date" if kind == DATE else "which is not a number that fits a double"
         raise UnreadableCell(index, cause, "Correct the cell")
 

@@ -20,6 +20,7 @@ from trendlines.parsing.raw_column import RawColumn
 from trendlines.parsing.spelling import UNSTATED, Spelling
 from trendlines.parsing.time.read import is_time_label
 from trendlines.readers.csv_split import split_cells
+from trendlines.readers.spaced_text import split_at_spaces, tabs_only_line_up
 
 MAX_BYTES = 500 << 20
 MAX_CELLS = 50_000_000
@@ -151,7 +152,7 @@ def _reader(text: bytes, delimiter: str, *, strict: bool) -> Iterator[list[str]]
     # A StringIO would take four bytes a character.
     lines = io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
     if delimiter == " ":
-        return (line.split() for line in lines)
+        return split_at_spaces(lines)
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
@@ -184,11 +185,22 @@ def _find_delimiter(sample: str) -> str:
     whole = split("\x1f")  # No text holds this control character, so each line stays one cell.
     if "," in tables and len(tables[","][0]) == 1 and all(kind_of(row[0]) == NUMBER for row in whole[1:]):
         return ";"  # One name over numbers like 1,5: Excel writes no delimiter for a single column.
+    if "," in tables and len(tables) == 1 and _are_decimals(tables[","]):
+        return ";"
+    if "\t" in tables and tabs_only_line_up(tables["\t"]):
+        return " "
     scores = {mark: score(rows) for mark, rows in tables.items()}
     has_header = any(scores[mark] and _has_header(rows) for mark, rows in tables.items())
     if not has_header and score(split(" ")) > 2 * max(score(whole), *scores.values(), 0):
         return " "
     return max(scores, key=scores.__getitem__, default=",")
+
+
+def _are_decimals(rows: list[list[str]]) -> bool:
+    """Return whether lines with no header are such as 12,5 and 15,05, whose 0 shows them to be one number each."""
+    if not all(len(row) == 2 and row[0].lstrip("-").isdecimal() and row[1].isdecimal() for row in rows):
+        return False
+    return any(len(decimals) > 1 and decimals[0] == "0" for _, decimals in rows)
 
 
 def _has_header(rows: list[list[str]]) -> bool:

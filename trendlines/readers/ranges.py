@@ -46,7 +46,7 @@ def range_fields(sheets: Sheets, area: Area, text: str, sheet: str | None) -> li
             GridField(f"Column {column_letters(number)}", (), grid, rows, np.array([number])) for number in columns
         ]
     tables = find_tables(grid)
-    fields = [_with_name(field, tables) for field in fields if field.cells.kinds.any()]
+    fields = [_with_name(replace(field, is_exact=True), tables) for field in fields if field.cells.kinds.any()]
     if not fields:
         raise TrendlinesError(sheets.name, f"has nothing in {quoted(text)}", "Check the range, and the sheet")
     return fields

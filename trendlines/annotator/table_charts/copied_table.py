@@ -105,7 +105,9 @@ def _formulas(
     formulas = []
     for position, value in enumerate(values):
         cell, typed = cell_name(area.sheet, *field.source(position)), stored.get(field.source(position))
-        if math.isnan(value) or typed == value:
+        if math.isnan(value) and isinstance(typed, float):  # A code for a gap, such as -999
+            text = f"IF(EXACT({cell},{number_literal(typed)}),NA(),IF(ISNUMBER({cell}),{cell},NA()))"
+        elif math.isnan(value) or typed == value:
             text = f"IF(ISNUMBER({cell}),{cell},NA())"
         elif isinstance(typed, str):
             literal = typed[:_MAX_TEXT_IN_A_FORMULA].replace('"', '""')

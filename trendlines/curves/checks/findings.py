@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from trendlines.core.findings import Finding, note, warning
+from trendlines.curves.checks.closing_zeros import closing_zeros
 from trendlines.curves.checks.outliers import outlier
 from trendlines.curves.equation.label import r_squared_text
 from trendlines.curves.fitted_function import FittedFunction
@@ -25,14 +26,17 @@ def all_findings(curve: FittedFunction, *, of_intervals: bool = True) -> tuple[F
     A chart's trendline leaves `of_intervals` out, and with it the findings about the residuals and the table.
     """
     with np.errstate(all="ignore"):
+        zeros = closing_zeros(curve.points) if of_intervals else None
+        of_residuals = of_intervals and zeros is None  # The zeros spoil the residuals, whose advice would then mislead.
         findings = (
             *(curve.points.table_findings() if of_intervals else ()),
             *curve.points.findings,
             *curve.own_findings,
             _lost_multiplier(curve) if isinstance(curve, FittedPolynomial) else None,
             _worse_than_mean(curve),
-            outlier(curve) if of_intervals else None,
-            autocorrelated(curve) if of_intervals else None,
+            zeros,
+            outlier(curve) if of_residuals else None,
+            autocorrelated(curve) if of_residuals else None,
             _r_squared_versions(curve) if isinstance(curve, FittedPolynomial) else None,
         )
     return tuple(finding for finding in findings if finding is not None)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trendlines.core.findings import Finding, warning
-from trendlines.core.options import option
+from trendlines.core.options import can_choose_rows, option
 from trendlines.core.text import listed
 from trendlines.curves.fitted_function import FittedFunction, root_mean_square
 from trendlines.curves.units import figure
@@ -77,7 +77,7 @@ def outlier(curve: FittedFunction) -> Finding | None:
         message = f"{names} lie far from the curve of the others."
     pronoun = "it" if len(indices) == 1 else "them"
     leaving_out = " ".join(option("without_row", row) for row in rows)
-    if not leaving_out.startswith("-"):  # Only the commands have such an option.
+    if not can_choose_rows():
         leaving_out = "a weight of 0"
     elif not column.has_sheet_rows:  # The series runs across.
         leaving_out = " ".join(option("without", curve.x_text(points.x[index])) for index in indices)

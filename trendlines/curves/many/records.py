@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trendlines.curves.checks.closing_zeros import may_have_closing_zeros
 from trendlines.curves.checks.findings import excess_over_mean
 from trendlines.curves.checks.outliers import may_have_outliers
 from trendlines.curves.equation.worksheet_formula import plain_powers_hold
@@ -75,6 +76,7 @@ def fit_lines(x: np.ndarray, y: np.ndarray, form: Form, level: float) -> list[Li
     if family.log_y:
         ordinary &= fits.coefficients[:, 0] >= sys.float_info.min
     ordinary &= (excess_over_mean(rmse, deviation, family.log_y) < 0) & ~may_have_outliers(residuals, bases, df)
+    ordinary &= ~may_have_closing_zeros(x, y)
 
     curve_size = 1.0 if family.log_y else np.abs(fitted).max(axis=1)
     numbers = {

@@ -11,7 +11,7 @@ from trendlines.core.immutable import lazy
 from trendlines.core.sheet_size import LAST_COLUMN
 from trendlines.data.field import Field
 from trendlines.data.header_cells import is_failed_reading
-from trendlines.data.tables.grid import GridField
+from trendlines.data.tables.grid import Grid, GridField
 from trendlines.data.tables.totals import column_summary
 from trendlines.parsing.cell_types import DATE, MEASURE, NUMBER, TEXT
 
@@ -34,9 +34,9 @@ _ROW_NUMBER = re.compile(
     r"|序号|编号|編號|番号|номер"
 )
 _ID = re.compile(
-    r"(?:.* )?(?:id|uid|code|key|sku|zip|zipcode|postcode|plz|phone|fax|extension|ext|isbn|ean|upc|ssn|fips|код)"
+    r"(?:.* )?(?:id|uid|code|key|ref|sku|zip|zipcode|postcode|plz|phone|fax|extension|ext|isbn|ean|upc|ssn|fips|код)"
     r"|(?:id|code|código|codigo) .*|.+ (?:no|nr|num|number|#)"
-    r"|\w{2,}(?:nr|nummer|code)|account|acct|a c|gl|konto|compte|cuenta|ref|serial|invoice"
+    r"|\w{2,}(?:nr|nummer|code)|account|acct|a c|gl|konto|compte|cuenta|.+ reference|serial|invoice"
 )
 _MEASURED_NUMBER = re.compile(
     r"(?:atomic|mass|wave|reynolds|mach|cycle|copy|cell|week|day|month|period|frame|step|channel|carbon|quantum) .*"
@@ -101,6 +101,11 @@ def summary_of(field: Field, others: Sequence[Field]) -> str | None:
         return None
     first, *rest = (cast(GridField, own).only(slice(_ROWS_ADDED)).readable_values() for own in (field, *others))
     return column_summary(first, np.column_stack(rest))
+
+
+def _is_named(grid: Grid, first_row: int, *, column: int) -> bool:
+    """Return whether a column has anything above a table's first row, which a title in the corner does not give it."""
+    return column in grid.columns and bool(grid.columns[column].kinds[: grid.rows.searchsorted(first_row)].any())
 
 
 class Profile:
@@ -168,9 +173,11 @@ class Profile:
     def is_id(self) -> bool:
         """Whether it numbers or names the rows."""
         field = self.field
-        if not self.is_whole or field.kind != "number":
+        if field.kind != "number":
             return False
-        if field.header is None and field.grid.rows[0] < field.rows[0] and field.columns[0] == 1:
+        if not self.is_whole:
+            return self.words in ("version", "release") and not self.is_monotone  # 1.10 follows 1.9.
+        if field.header is None and field.columns[0] == 1 and _is_named(field.grid, int(field.rows[0]), column=2):
             return self.is_consecutive and self.values[0] in (0, 1)  # pandas and R give their row numbers no name.
         if _ROW_NUMBER.fullmatch(self.words):  # NO is also a gas, and an index may be one of prices.
             return bool((self.steps > 0).all() and np.median(self.steps if len(self.steps) else 1) == 1)
@@ -273,11 +280,12 @@ class Profile:
         return self.is_whole and any(_CODE.fullmatch(str(text).strip()) for text in texts)
 
     def is_in_step_with(self, other: "Profile") -> bool:
-        """Return whether it is another column in a different unit."""
+        """Return whether it is another column in a different unit. That one may be coarsely rounded."""
         if len(self.values) != len(other.values) or not self.is_monotone or other.is_constant:
             return False
+        is_rounded = other.is_monotone and 2 * np.count_nonzero(other.steps) < np.count_nonzero(self.steps)
         with np.errstate(all="ignore"):
-            return bool(np.corrcoef(self.values, other.values)[0, 1] > _SAME_QUANTITY)
+            return bool(np.corrcoef(self.values, other.values)[0, 1] > (_CLOSE_LINK if is_rounded else _SAME_QUANTITY))
 
     def ends(self, start: "Profile") -> bool:
         """Return whether it is where a span ends that another column starts, as Lower depth is for Upper depth."""

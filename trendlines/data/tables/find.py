@@ -12,6 +12,8 @@ from trendlines.data.tables.body import find_body
 from trendlines.data.tables.column_roles import stem
 from trendlines.data.tables.grid import Grid, GridField
 from trendlines.data.tables.headers import Block, Section, blocks
+from trendlines.data.tables.later_axes import under_each_axis
+from trendlines.data.tables.named_periods import with_bare_periods
 from trendlines.data.tables.ragged import line_fault
 from trendlines.data.tables.repeats import with_repeats_filled
 from trendlines.data.tables.table import FoundTable, distinctly_named
@@ -34,12 +36,19 @@ def find_tables(grid: Grid) -> list[FoundTable]:
             found.append(turned)
             continue
         for section in block.sections():
-            table = _read_down(block, section)
-            if table is None:
-                continue
-            across = read_across(block, section, table)
-            found += [table] if across is None else [across, table]
+            tables = _read_both_ways(block, section)
+            parts = under_each_axis(block, section, tables[0]) if tables else None
+            found += tables if parts is None else [own for part in parts for own in _read_both_ways(block, part)]
     return _with_neighbours(grid, found)
+
+
+def _read_both_ways(block: Block, section: Section) -> list[FoundTable]:
+    """Return a section as a table that runs across, if it can be read so, and then as one that runs down."""
+    down = _read_down(block, section)
+    if down is None:
+        return []
+    across = read_across(with_bare_periods(block, section, down), section, down)
+    return [down] if across is None else [across, down]
 
 
 def _read_down(block: Block, section: Section) -> FoundTable | None:

@@ -17,6 +17,7 @@ from trendlines.core.text import counted, printable, quoted
 from trendlines.data.field import ALL_ROWS, FIRST_ROWS, Field, FieldKind
 from trendlines.parsing.cell_types import DATE, NUMBER, TEXT
 from trendlines.parsing.decimal_mark import point_unless_grouped
+from trendlines.parsing.no_data import without_no_data_codes
 from trendlines.parsing.raw_column import RawColumn
 from trendlines.parsing.spelling import UNSTATED, Spelling
 
@@ -106,6 +107,7 @@ class GridField(Field):
     rows: np.ndarray
     columns: np.ndarray  # One of the two has a single entry.
     header: tuple[int, int] | None = None  # The row and column of the cell that holds the name
+    is_exact: bool = False  # The user gave these very cells, so a number such as -999 is no code for a gap.
 
     def __len__(self) -> int:
         return len(self.rows) * len(self.columns)
@@ -225,14 +227,15 @@ class GridField(Field):
     @lazy
     def _column(self) -> Column:
         grid = self.grid
-        for column in grid.uncalculated.keys() & self.columns.tolist():
-            rows = np.intersect1d(grid.uncalculated[column], self.rows)
+        for number in grid.uncalculated.keys() & self.columns.tolist():
+            rows = np.intersect1d(grid.uncalculated[number], self.rows)
             if len(rows):
-                where = printable(cell_name(grid.sheet, int(rows[0]), column))
+                where = printable(cell_name(grid.sheet, int(rows[0]), number))
                 raise TrendlinesError(where, "is a formula with no saved value", grid.uncalculated_remedy)
-        return self.cells.to_column(
+        column = self.cells.to_column(
             self.name, cell=self.locate, system=grid.system, spelling=grid.spelling, usual_decimal=grid.usual_decimal
         )
+        return column if self.is_exact else without_no_data_codes(column)
 
 
 class Sheets(NamedTuple):

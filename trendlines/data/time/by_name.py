@@ -14,6 +14,7 @@ from trendlines.core.time_scale import DATES
 from trendlines.data.dataset import Dataset
 from trendlines.data.field import FIRST_ROWS, Field, to_field
 from trendlines.data.time.find import time_among
+from trendlines.data.time.mistyped import check_no_year_is_mistyped
 from trendlines.parsing.spelling import UnclearTimeError
 from trendlines.parsing.time.column_names import SHORT_UNITS, UNIT_OF_WORD, read_name
 from trendlines.parsing.time.labels import SECONDS_IN
@@ -47,6 +48,7 @@ def likely_time(
             data, [name for name in among if name != found.field.name], read_text=True, predictors=predictors
         )
     if found is not None and found.is_sure:
+        check_no_year_is_mistyped(found.field, "time")
         return found.field.name
     by_row = f"{option('time', BY_ROW)} to keep the order of the rows"
     if found is not None:

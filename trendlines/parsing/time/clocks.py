@@ -8,14 +8,15 @@ import numpy as np
 
 from trendlines.core.time_scale import TimeScale
 from trendlines.parsing.packed_texts import Texts, characters_of
-from trendlines.parsing.spelling import Spelling
-from trendlines.parsing.time.column_names import read_name
+from trendlines.parsing.spelling import Spelling, UnreadableCell
+from trendlines.parsing.time.column_names import is_named_as_ratio, read_name
 from trendlines.parsing.time.readings import Reading
 from trendlines.parsing.time.rounds import StartsAnew, rounds_of
 
 _CLOCK = re.compile(
-    r"\s*(?:(?P<days>9+) ?(?:days?|d),? +)?(?P<first>9{1,4})(?:(?-i:[:h])(?P<middle>99)(?::(?P<last>99))?"
-    r"(?:[.,](?P<fraction>9{1,9}))?|(?= ?[ap]\.?m\.?\s*$)) *(?:(?P<half>[ap])\.? ?m\.?|uhr|h|hrs)?\s*",
+    r"\s*(?:(?P<days>9+) ?(?:days?|d),? +)?(?P<first>9{1,4})(?:(?-i: ?: ?|h)(?P<middle>99)(?: ?: ?(?P<last>99))?"
+    r"(?:[.,](?P<fraction>9{1,9}))?|(?= ?[ap]\.?m\.?\s*$)) *(?:(?P<half>[ap])\.? ?m\.?|uhr|h|hrs)?\s*"
+    r"(?:(?:-|to)\s*9{1,2}:99(?: ?[ap]m)?\s*)?",  # A span, such as 08:00-09:00, is its start.
     re.IGNORECASE,
 )
 _SECONDS_A_DAY = 86_400
@@ -74,6 +75,9 @@ def read_clocks(
     if not is_open.any() or has_halves:
         scale = _scale(as_hours, has_halves)
         return Reading("", as_hours, TimeScale("duration", reading="m:ss") if has_fractions else scale)
+    if is_named_as_ratio(name) and not spelling.time_as:
+        remedy = "Write it as one number, such as 0.1 for 1:10"
+        raise UnreadableCell(int(is_open.argmax()), "which is a ratio", remedy)
     as_minutes = np.where(is_open, as_hours / 60, as_hours)
     readings = [
         Reading("h:mm", as_hours, _scale(as_hours, False)._replace(words="hours and minutes", reading="h:mm")),

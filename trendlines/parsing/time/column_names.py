@@ -58,6 +58,7 @@ _COMPANIONS = (
     | _STARTING
 )
 _MINUTES_AND_SECONDS = re.compile(r"(?<![a-z:])(m+:s+|min|mins|minutes|min:s(ec)?|pace|lap|split)(?![a-z])")
+_RATIO = re.compile(r"\b(?:ratio|dilut\w*|dil|tit(?:er|re)|fraction|scale|odds|verdünnung|verhältnis)\b", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]+")
 _FINEST_FIRST = ("date", "second", "minute", "hour", "weekday", "day", "week", "month", "quarter", "half year", "year")
 
@@ -71,6 +72,11 @@ class TimeName(NamedTuple):
     is_minutes: bool = False  # 12:30 is minutes and seconds.
     weeks_end: bool | None = None  # Whether a week's date is its last day
     is_plural: bool = False  # Hours and Days are as often amounts as times.
+
+
+def is_named_as_ratio(name: str) -> bool:
+    """Return whether a name says that 1:10 is no time of day, and 1/4 no date."""
+    return bool(_RATIO.search(name)) and not read_name(name).mentioned
 
 
 def may_spell_time(number: float) -> bool:

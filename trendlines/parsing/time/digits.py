@@ -7,9 +7,11 @@ import numpy as np
 
 from trendlines.core.time_scale import TimeScale
 from trendlines.parsing.spelling import DATE_ORDERS, UNSTATED, Spelling
+from trendlines.parsing.time.clocks import past_midnight
 from trendlines.parsing.time.column_names import FIRST_YEAR, LAST_YEAR, TimeName, may_spell_time
 from trendlines.parsing.time.parts import Parts, assemble
 from trendlines.parsing.time.readings import ENOUGH_TIMES, Reading, choose, most_sensible, sense_of
+from trendlines.parsing.time.rounds import StartsAnew
 
 # The patterns that begin with a year, and for each what the digits after the year are.
 _AFTER_THE_YEAR = {
@@ -32,6 +34,8 @@ _PAIRS = {
     "dd.mm": ("day-month", "day", "month"),
     "dd.m": ("day-month", "day", "month"),
     "mm.yyyy": ("month-year", "month", "year"),
+    "mmyy": ("month-year", "month", "short year"),
+    "mmyyyy": ("month-year", "month", "year"),
     "yymm": ("year-month", "short year", "month"),
     "hhmm": ("h:mm", "hour", "minute"),
     "hh.mm": ("h:mm", "hour", "minute"),
@@ -41,7 +45,9 @@ _RANGES = {"m": (1, 12), "w": (0, 54), "q": (1, 4), "d": (1, 366), "h": (0, 24),
 _ROWS_TRIED_FIRST = 8
 
 
-def read_digits(values: np.ndarray, name: TimeName, spelling: Spelling) -> Reading | None:
+def read_digits(
+    values: np.ndarray, name: TimeName, spelling: Spelling, starts_anew: StartsAnew | None
+) -> Reading | None:
     """Return the times that numbers spell, or None if they make as much sense as they stand.
 
     Under a name that says so, it is enough that every number is a time. Under any other, the times must be regular
@@ -51,7 +57,7 @@ def read_digits(values: np.ndarray, name: TimeName, spelling: Spelling) -> Readi
     first = first or values[np.isfinite(values)][:_ROWS_TRIED_FIRST].tolist()
     if not first or spelling.time_as == "numbers":
         return None
-    patterns = [own for own in _patterns(first, name, spelling) if _has_room(first, own)]
+    patterns = [own for own in _patterns(values, first, name, spelling) if _has_room(first, own)]
     if not patterns or np.isinf(values).any():
         return None
     filled = values[~np.isnan(values)]
@@ -60,6 +66,7 @@ def read_digits(values: np.ndarray, name: TimeName, spelling: Spelling) -> Readi
         return None  # Nothing makes more sense than numbers that are evenly spaced.
     tried = (as_pattern(values, pattern, spelling) for pattern in patterns)
     readings = [own for own in tried if own and np.count_nonzero(~np.isnan(own.values)) == len(filled)]
+    readings = [past_midnight(own, starts_anew) for own in readings]
     if not readings:
         return None
     stated = [reading for reading in readings if reading.name in (spelling.time_as, spelling.date_order)]
@@ -105,7 +112,7 @@ def as_pattern(values: np.ndarray, pattern: str, spelling: Spelling = UNSTATED) 
         is_valid = (digits == 0) & (np.abs(parts.get("year", 2000) - 2000) < 200)
     else:
         name, first, second = _PAIRS[pattern]
-        parts[first], parts[second] = np.divmod(digits, 10 ** (decimals or 2))
+        parts[first], parts[second] = np.divmod(digits, 10 ** (decimals or (4 if pattern == "mmyyyy" else 2)))
         is_valid = (parts[first] < (100 if pattern == "yymm" else 32)) & (parts.get("minute", 0) < 60)
         is_valid &= (parts.get("hour", 0) <= 24) & (np.abs(parts.get("year", 2000) - 2000) < 200)
     if not is_valid.any():
@@ -120,7 +127,7 @@ def as_pattern(values: np.ndarray, pattern: str, spelling: Spelling = UNSTATED) 
 
 def _has_room(first: list[float], pattern: str) -> bool:
     """Return whether the last digits of some numbers could be what a pattern ends with. Most numbers fail this."""
-    if pattern in _WHOLE_DATES:
+    if pattern in _WHOLE_DATES or pattern == "mmyy":
         return True
     letter = pattern[-1]
     width = len(pattern) - len(pattern.rstrip(letter))
@@ -129,9 +136,10 @@ def _has_room(first: list[float], pattern: str) -> bool:
     return all(abs(own - round(own)) < 1e-6 and lowest <= round(own) % 10**width <= highest for own in scaled)
 
 
-def _patterns(first: list[float], name: TimeName, spelling: Spelling) -> Iterator[str]:
+def _patterns(values: np.ndarray, first: list[float], name: TimeName, spelling: Spelling) -> Iterator[str]:
     """Yield the patterns that the first numbers leave possible."""
     low, high, are_whole = min(first), max(first), all(number.is_integer() for number in first)
+    is_month = name.mentioned == "month" or spelling.time_as in ("year-month", "month-year")
     if may_spell_time(low):
         length = len(f"{low // 1:.0f}")
         yield from (
@@ -141,14 +149,23 @@ def _patterns(first: list[float], name: TimeName, spelling: Spelling) -> Iterato
         yield from ("dd.mm", "mm.yyyy")
         if name.mentioned in ("day", "date") or spelling.time_as == "day-month":
             yield "dd.m"
-    elif are_whole and low > 100 and high < 10_000 and (name.mentioned == "month" or spelling.time_as == "year-month"):
-        yield "yymm"
+    elif are_whole and low > 100 and high < 10_000 and is_month:
+        yield from ("yymm", "mmyy")
+    if are_whole and low > 10_000 and high < 130_000 and name.mentioned in ("month", "time", "date"):
+        yield "mmyyyy"
     if are_whole and name.mentioned == "date" and 100_000 < high < 1e8:
         yield from (own for own in _WHOLE_DATES if len(own) == (6 if high < 1e6 else 8))
     if are_whole and high <= 2400 and ((name.unit in ("time", "hour") and high >= 100) or spelling.time_as == "h:mm"):
         yield "hhmm"
-    if not are_whole and high <= 24 and ((name.unit == "time" and low >= 5) or spelling.time_as == "h:mm"):
-        yield "hh.mm"  # Smaller numbers, as in 0.4, 0.5, 1.0, are more often elapsed time.
+    if not are_whole and high <= 24 and (spelling.time_as == "h:mm" or (name.unit == "time" and _may_be_clock(values))):
+        yield "hh.mm"
+
+
+def _may_be_clock(values: np.ndarray) -> bool:
+    """Return whether decimals may be times of day. Small ones need two on each side of 1, which 0.4, 0.5, 1 lack."""
+    if values.item(-1) > 24:
+        return False
+    return bool(np.fmin.reduce(values) >= 5 or min(np.count_nonzero(values < 1), np.count_nonzero(values >= 1)) > 1)
 
 
 def _is_told(pattern: str, name: TimeName) -> bool:

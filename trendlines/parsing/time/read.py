@@ -11,7 +11,7 @@ from trendlines.parsing.cell_types import DATE, GAP, kind_of, shapes_of
 from trendlines.parsing.spelling import Spelling, UnclearTime, UnreadableCell
 from trendlines.parsing.time.clock_changes import over_clock_changes
 from trendlines.parsing.time.clocks import past_midnight
-from trendlines.parsing.time.column_names import TimeName, read_name
+from trendlines.parsing.time.column_names import TimeName, is_named_as_ratio, read_name
 from trendlines.parsing.time.date_readings import read_dates
 from trendlines.parsing.time.date_shapes import ALSO_WORDS, DateShape, two_number_shape
 from trendlines.parsing.time.digits import read_digits
@@ -55,7 +55,7 @@ def as_time(
         reading: Reading | None = Reading("", values, scale)
     else:
         try:
-            reading = read_digits(values, name, spelling) or _counted(values, name, spelling, starts_anew)
+            reading = read_digits(values, name, spelling, starts_anew) or _counted(values, name, spelling, starts_anew)
         except UnreadableCell as fault:
             raise fault.error(column.locate, f"{values[fault.index]:.15g}") from None
     if reading is None:
@@ -218,7 +218,7 @@ def _two_number_groups(texts: Labels) -> list[tuple[DateShape, np.ndarray]] | No
 def _two_numbers(texts: Labels, name: str, spelling: Spelling) -> Reading | None:
     """Return labels such as 1/15 as dates, if they are regular or their name is for time."""
     groups = _two_number_groups(texts)
-    if groups is None:
+    if groups is None or (is_named_as_ratio(name) and not spelling.time_as):
         return None
     is_told = bool(read_name(name).mentioned or spelling.time_as)
     cells, none_stored = np.array(texts, dtype=object), np.full(len(texts), np.nan)

@@ -52,6 +52,20 @@ def are_in_order(field: GridField) -> bool:
     return is_one_pattern and all(earlier <= later for earlier, later in pairwise(numbers))
 
 
+def count_unevenly(field: GridField) -> bool:
+    """Return whether the numbers in labels skip, as in Run 1, Run 2, Run 5, so that 1, 2, 3 would misplace them."""
+    labels = _first_labels(field)
+    numbers = [list(map(int, re.findall(r"\d{1,15}", label))) for label in labels]
+    if len(set(map(len, numbers))) > 1:
+        return False
+    return len({tuple(np.subtract(later, earlier)) for earlier, later in pairwise(numbers)}) > 1
+
+
+def are_letters(field: GridField) -> bool:
+    """Return whether labels are such as A, B or Shop A, Shop B, which name things more often than they count them."""
+    return all(re.fullmatch(r"(?:.* )?[A-Za-z]", label) for label in _first_labels(field))
+
+
 def looks_like_numbers(field: GridField) -> bool:
     """Return whether a column that counts as text was perhaps meant as numbers."""
     labels = _first_labels(field) if field.kind == "text" else []

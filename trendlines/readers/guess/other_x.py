@@ -12,7 +12,14 @@ from trendlines.data.tables.column_roles import Profile, stem, summary_of
 from trendlines.data.tables.grid import GridField
 from trendlines.parsing.cell_types import TEXT
 from trendlines.readers.guess.candidates import Candidates
-from trendlines.readers.guess.names import are_in_order, are_periods, looks_like_numbers
+from trendlines.readers.guess.names import (
+    are_distinct,
+    are_in_order,
+    are_letters,
+    are_periods,
+    count_unevenly,
+    looks_like_numbers,
+)
 
 _MOST_COLUMNS_COMPARED = 60
 _FEW_ROWS = 5  # So few values may be in order by chance.
@@ -83,6 +90,8 @@ def _is_plainly_x(columns: Candidates, x: Profile, others: list[Profile]) -> boo
     if not others:
         return True
     if len(others) == 1 and not named_ys:
+        if _stands_among_words(columns, x):
+            return False
         return x.words == "x" or (x.is_monotone and len(x.values) > 3) or _are_a_pair(columns, x, others[0])
     _check_is_one_curve(columns, x, others)
     fields = [own.field for own in others]
@@ -116,12 +125,20 @@ def _are_a_pair(columns: Candidates, x: Profile, y: Profile) -> bool:
         return False
     if len(x.values) >= _ROWS_OF_A_SAMPLE and not (x.is_ordered or x.is_whole or x.goes_with(y)):
         return False
+    if not x.is_ordered and any(map(are_distinct, columns.labels)) and not x.goes_with(y):
+        return False  # Two figures for each of some named things, such as a target and a result
     are_alike = stem(x.field.name) == stem(y.field.name)
     if len(columns.table.fields) == 2 and (x.is_ordered or not x.field.header or not are_alike):
         return True
     if columns.has_unfilled_column or len(columns.labels) > 2:
         return len(x.values) > 3 and x.is_ordered
     return not _is_short_list(columns, x, y) and (not are_alike or (len(x.values) > 3 and x.goes_with(y)))
+
+
+def _stands_among_words(columns: Candidates, x: Profile) -> bool:
+    """Return whether a column has no header, and words that differ by row around it, as in a form or in sentences."""
+    names = [field for field in columns.labels if are_distinct(field)]
+    return not x.field.header and len(names) > 1 and columns.position[names[1]] > columns.position[x.field]
 
 
 def _is_short_list(columns: Candidates, x: Profile, y: Profile) -> bool:
@@ -144,10 +161,14 @@ def _is_in_order_for_another_reason(columns: Candidates, x: Profile, others: lis
             return True  # It only numbers things, under a name that does not say so.
     has_names = any(columns.position[field] < columns.position[x.field] for field in labels)
     is_ranking = has_names and x.steps.sum() < 0 and not any(map(are_in_order, labels))
-    is_matrix = rows <= _FEW_ROWS and x.field.grid.sheet is not None and not x.field.header
+    names = [field for field in columns.free[: columns.position[x.field]] if field.kind == "text"]
+    are_named = bool(names) and all(are_distinct(field) and not are_in_order(field) for field in names)
+    is_small_list = are_named and (rows <= 3 or not x.field.header)
+    is_square = rows <= len(others) + 1 and x.is_whole and all(own.is_whole for own in others)
+    is_matrix = not x.field.header and (is_square or (rows <= _FEW_ROWS and x.field.grid.sheet is not None))
     is_setting = kinds > 3 and 3 * np.count_nonzero(x.steps) < len(x.steps)
     is_sorted_list = len(labels) > 2
-    if is_ranking or is_matrix or is_setting or is_sorted_list:
+    if is_ranking or is_small_list or is_matrix or is_setting or is_sorted_list:
         return True
     return _is_in_order_by_chance(x, others, kinds, has_names=has_names) or _is_scratch_work([x, *others])
 
@@ -191,10 +212,14 @@ def _check_rows_have_an_order(columns: Candidates, only: Profile) -> None:
             raise NoClearTable(field.locate(first), cause, f"Correct its cells, or {in_row_order}")
     remedy = f"Name an x with {option('x')}, or {in_row_order}"
     names = [field for field in labels if not are_in_order(field)]
+    names += [field for field in labels if are_letters(field) and not only.has_pattern]
     names += [own.field for own in columns.numbers if own.is_id and not own.numbers_rows]
     if names and not any(map(are_periods, labels)):
         y.column()  # A bad cell is the first thing to mend.
         raise NoClearTable(columns.file, f"has one number for each name in {quoted(names[0].name)}, and no x", remedy)
+    if labels and all(map(count_unevenly, labels)):
+        cause = f"has no x, as {quoted(labels[0].name)} cannot be read as numbers or times, and is not in even steps"
+        raise NoClearTable(columns.file, cause, remedy)
     if _is_blank_form(columns, only):
         raise NoClearTable(columns.file, f"has no x, and no numbers to fit but those of {quoted(y.name)}", remedy)
     if not y.header and 2 * only.count <= np.ptp(y.rows):

@@ -15,12 +15,13 @@ from trendlines.readers.guess.candidates import Candidates
 from trendlines.readers.guess.names import sampled_labels
 
 _TWO_PAIRS = 4  # Columns
+_MOST_PAIRS = 200
 
 
 def paired_columns(columns: Candidates) -> list[list[GridField]]:
     """Return each x followed by its ys, or nothing if the table has one x at most."""
     table = columns.table
-    fields = [field for field in table.value_fields if field.header and not field.is_wholly_hidden]
+    fields = [field for field in _values_and_times(table) if field.header and not field.is_wholly_hidden]
     if len(fields) >= _TWO_PAIRS and Profile(fields[0]).is_id:
         del fields[0]
     if len(fields) < _TWO_PAIRS:
@@ -32,12 +33,22 @@ def paired_columns(columns: Candidates) -> list[list[GridField]]:
     if len(groups) < 2 or min(map(len, groups)) < 2 or _has_one_time(table, [group[0] for group in groups]):
         return []
     patterns = {tuple(stem(y.name) for y in ys) for _, *ys in groups}
-    is_regular = len(patterns) == 1 or all(len(pattern) == 1 for pattern in patterns)
+    is_regular = len(patterns) == 1 or all(len(pattern) == 1 for pattern in patterns) or _end_alike(groups)
     has_names = any(field.place(0) < fields[0].place(0) for field in columns.labels)
-    if not columns.named.ys and (not is_regular or (has_names and not Profile(fields[0]).is_ordered)):
+    is_a_list = len(fields[0]) < 3 or (has_names and fields[0].has_values and not Profile(fields[0]).is_ordered)
+    if not columns.named.ys and (not is_regular or is_a_list):
         cause = f"has several columns like {quoted(fields[0].name)}, each of which may be an x"
         raise columns.unclear(cause, fields[0])
     return groups
+
+
+def _values_and_times(table: FoundTable) -> list[GridField]:
+    """Return the columns of numbers or dates, and those of labels such as Jan if several have one name."""
+    texts = [field for field in table if field.kind == "text"]
+    twins = [field for field in texts[:_MOST_PAIRS] if stem(field.name) == stem(texts[0].name)]
+    if len(twins) < 2 or not all(field.holds_times() for field in twins):
+        return table.value_fields
+    return [field for field in table if field.has_values or field in twins]
 
 
 def _xs_then_ys(fields: list[GridField]) -> list[list[GridField]]:
@@ -61,6 +72,9 @@ def _starts(fields: list[GridField]) -> list[int]:
         starts = [index for index, field in enumerate(fields) if field.kind == "date"]
     if len(starts) == 1 and (_end_two_by_two(fields) or _are_named_two_by_two(fields)):
         starts = list(range(0, len(fields), 2))
+    half = len(fields) // 2
+    if len(starts) == 1 and _end_alike([fields[:half], fields[half:]]):
+        starts = [0, half]
     return starts if len(starts) > 1 and all(Profile(fields[index]).is_monotone for index in starts) else []
 
 
@@ -96,6 +110,17 @@ def _are_named_two_by_two(fields: list[GridField]) -> bool:
     if len(xs) != len(ys) or not set.intersection(*xs).difference(*ys):
         return False
     return all(x & y for x, y in zip(xs, ys, strict=True)) or bool(set.intersection(*ys))
+
+
+def _end_alike(groups: list[list[GridField]]) -> bool:
+    """Return whether groups have the same names but for an ending of their own, as Tup, Pup and Tdown, Pdown do."""
+    beginnings = set()
+    for group in groups:
+        names = [words_of(field.name) for field in group]
+        while all(names) and len({name[-1] for name in names}) == 1:
+            names = [name[:-1] for name in names]
+        beginnings.add(tuple(names))
+    return len(beginnings) == 1 and all(beginnings.pop())
 
 
 def _end_two_by_two(fields: list[GridField]) -> bool:

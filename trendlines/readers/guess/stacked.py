@@ -18,32 +18,46 @@ _SHARE_OF_SCATTER, _SHARE_OF_VARIANCE = 0.8, 0.1
 def stacked_by(selection: Selection) -> Field | None:
     """Return the column of names that splits the first series into plainly different ones, or None.
 
-    Each name has at most one row for each time, and one line through them all would describe none of them.
+    The names share their values of x, and one line through them all would describe none of them.
     """
-    x, y = selection.series[0]
     columns = [field for field in selection.data if isinstance(field, GridField) and field.kind == "text"]
-    columns = [field for field in columns if field is not x and names_rows(field) and not are_distinct(field)]
-    if x is None or not columns or not x.holds_times() or not y.holds_numbers():
+    columns = [field for field in columns if field is not selection.x and names_rows(field) and not are_distinct(field)]
+    points = _first_points(selection) if columns else None
+    if points is None:
         return None
-    rows = np.arange(min(len(y), _ROWS_JUDGED))
-    times, values = x.as_x().values[rows], y.column().values[rows]
-    rows = rows[np.isfinite(times) & np.isfinite(values)]
-    for names in columns:
-        if _are_different_series(times[rows], values[rows], to_groups(names.take(rows)).codes):
-            return names
-    return None
+    rows, x, y = points
+    return next((own for own in columns if _are_different_series(x, y, to_groups(own.take(rows)).codes)), None)
+
+
+def second_run_starts(selection: Selection) -> int | None:
+    """Return the row of the sheet at which a plainly different series follows an empty row or a heading, or None."""
+    numbers = selection.data.row_numbers
+    is_start = np.diff(numbers[:_ROWS_JUDGED], prepend=numbers[0]) > 1 if numbers is not None else np.zeros(0)
+    points = _first_points(selection) if is_start.any() else None
+    if numbers is None or points is None:
+        return None
+    rows, x, y = points
+    _, codes = np.unique(np.cumsum(is_start)[rows], return_inverse=True)
+    return int(numbers[is_start.argmax()]) if _are_different_series(x, y, codes) else None
+
+
+def _first_points(selection: Selection) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
+    """Return the indices, x and y of the first series' first points, or None if it has none or x is 1, 2, 3, ..."""
+    x, y = selection.series[0]
+    if x is None or not (x.holds_times() or x.holds_numbers()) or not y.holds_numbers():
+        return None
+    x_values, y_values = x.as_x().values[:_ROWS_JUDGED], y.column().values[:_ROWS_JUDGED]
+    rows = np.flatnonzero(np.isfinite(x_values) & np.isfinite(y_values))
+    return (rows, x_values[rows], y_values[rows]) if len(rows) else None
 
 
 @np.errstate(all="ignore")
 def _are_different_series(times: np.ndarray, values: np.ndarray, codes: np.ndarray) -> bool:
     """Return whether groups share their times, and a line for each fits far better than one for all."""
-    distinct_times, time_codes = np.unique(times, return_inverse=True)
+    distinct_times = np.unique(times)
     counts = np.bincount(codes)
     are_times_shared = _FEWEST_ROWS_A_TIME * len(distinct_times) <= len(times)
     if not are_times_shared or len(counts) < 2 or np.median(counts) < _FEWEST_TIMES:
-        return False
-    has_replicates = len(np.unique(codes * len(distinct_times) + time_codes)) < len(times)
-    if has_replicates:
         return False
     about_one_line = _scatter(times, values, np.zeros_like(codes))
     explained_by_names = about_one_line - _scatter(times, values, codes)

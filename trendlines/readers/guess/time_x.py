@@ -11,6 +11,7 @@ from trendlines.data.tables.choose import NoClearTable
 from trendlines.data.tables.column_roles import is_named_as_clock, is_named_as_id, words_of
 from trendlines.data.tables.grid import GridField
 from trendlines.data.time.find import FoundTime, time_among
+from trendlines.data.time.mistyped import check_no_year_is_mistyped
 from trendlines.parsing.time.column_names import read_name
 from trendlines.readers.guess.candidates import Candidates, ask_for_columns
 from trendlines.readers.guess.names import are_distinct, are_in_order, sampled_labels
@@ -33,6 +34,8 @@ def time_x(columns: Candidates) -> FoundTime | None:
         fields = [field for field in fields if field not in time.parts]
     if time is None or not (named.ys or any(own.field not in time.parts for own in columns.numbers)):
         return None
+    if time.is_sure or columns.position.get(time.field) == 0:  # Such a year makes the others look less like a time.
+        check_no_year_is_mistyped(time.field, "time" if named.only_time else "x")
     if named.only_time:
         return time
     if not time.is_sure or _was_measured(columns, time):

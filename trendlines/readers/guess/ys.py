@@ -12,6 +12,7 @@ from trendlines.data.tables.choose import NoClearTable
 from trendlines.data.tables.column_roles import Profile, is_named_as_calendar, is_named_as_clock
 from trendlines.readers.guess.candidates import Candidates, ask_for_columns
 from trendlines.readers.guess.names import first_text, looks_like_numbers
+from trendlines.readers.guess.neighbours import of_another_table
 
 
 def ys_on(columns: Candidates, x_parts: Sequence[Field]) -> list[Field]:
@@ -21,7 +22,9 @@ def ys_on(columns: Candidates, x_parts: Sequence[Field]) -> list[Field]:
     for field in filter(looks_like_numbers, columns.labels):
         message = f"{quoted(field.name)} is not fitted, as it holds mostly text or mixed units."
         columns.findings.append(note("skipped-column", message))
-    ys = ys_among(columns, columns.numbers, x_parts)
+    apart = of_another_table(columns.table)
+    numbers = _without(columns, columns.numbers, lambda own: own.field in apart, "part of a table beside this one")
+    ys = ys_among(columns, numbers, x_parts)
     _check_some_change(columns, ys, is_form=len(columns.table.fields) > 2)
     return [own.field for own in ys]
 

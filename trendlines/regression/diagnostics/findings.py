@@ -7,17 +7,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from trendlines.core.findings import Finding, note, warning
-from trendlines.core.options import option
 from trendlines.core.text import counted, listed, quoted
+from trendlines.curves.checks.closing_zeros import closing_zeros_warning, count_closing_zeros
 from trendlines.data.time.frequency import Frequency
-from trendlines.regression.diagnostics.residuals import can_choose_rows, residual_findings
+from trendlines.regression.diagnostics.residuals import residual_findings
 from trendlines.regression.fitted import FittedRegression
 from trendlines.regression.formula.design_matrix import MISSING_VALUE
 
 _WARNED_INFLATION, _NOTED_INFLATION = 100, 10
 _NOTED_CONDITION = 1000
-_SUDDEN = 0.3  # A fall to 0 from more than this share of the usual value is no fading out.
-_RARE_RUN = 0.01  # The chance of so many zeros in a row, at the share that the earlier values have
 
 
 @np.errstate(all="ignore")
@@ -67,25 +65,8 @@ def _missing_periods(fit: FittedRegression) -> Iterator[Finding]:
 
 def closing_zeros(name: str, periods: np.ndarray, values: np.ndarray, frequency: Frequency) -> Iterator[Finding]:
     """Warn of zeros that end a series which did not fade out to them, as formulas give for months still to come."""
-    if not len(values) or values[-1] != 0 or not values.any():
-        return
-    end = int(np.flatnonzero(values)[-1]) + 1
-    earlier, count = values[:end], len(values) - end
-    is_sudden = abs(earlier[-1]) > _SUDDEN * np.median(np.abs(earlier))
-    is_rare = np.mean(earlier == 0) ** count < _RARE_RUN and not _had_such_a_run(earlier, count)
-    if end >= 3 and is_sudden and is_rare:
-        last = frequency.name(periods[end - 1])
-        remedy = option("to", last.removeprefix("row ")) if can_choose_rows() else "blanks in their place"
-        yield warning(
-            "closing-zeros",
-            f"{name} is 0 in the last {counted(count, 'period')}, after {last}. "
-            f"If they are still to come, give {remedy}.",
-        )
-
-
-def _had_such_a_run(values: np.ndarray, count: int) -> bool:
-    """Return whether the values, whose last is not 0, have `count` zeros in a row."""
-    return bool((np.diff(np.flatnonzero(values), prepend=-1) > count).any())
+    if count := count_closing_zeros(values):
+        yield closing_zeros_warning(name, count, frequency.name(periods[len(values) - count - 1]))
 
 
 def _closing_zeros(fit: FittedRegression) -> Iterator[Finding]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from trendlines.core.findings import Finding, note, warning
-from trendlines.core.options import option
+from trendlines.core.options import can_choose_rows, option
 from trendlines.core.text import counted, listed
 from trendlines.numerics.autocorrelation import MIN_DF, correlated_lag
 from trendlines.numerics.distributions import t_two_sided_p
@@ -127,11 +127,6 @@ def _curvature(fit: FittedRegression, fitted: np.ndarray) -> Iterator[Finding]:
     std_error = math.sqrt(min(weighted @ weighted, 4 * fit.sigma**2))
     if curvature_score > 3.2 * std_error and curvature_score > _MIN_CORRELATION * math.sqrt(fit.solution.sse):
         yield warning("curvature", "The residuals bend against the fitted values. Try a log, a square or a knot.")
-
-
-def can_choose_rows() -> bool:
-    """Return whether the running interface has options that choose rows, as only the commands do."""
-    return option("to").startswith("-")
 
 
 def _standardised(values: np.ndarray) -> np.ndarray:

@@ -28,7 +28,7 @@ from trendlines.data.x_values import typed_x
 from trendlines.parsing.option_values import read_numbers
 from trendlines.parsing.spelling import Spelling
 from trendlines.readers.choose_columns import Selection, Series
-from trendlines.readers.guess.stacked import stacked_by
+from trendlines.readers.guess.stacked import second_run_starts, stacked_by
 from trendlines.reports.inputs import Reader
 from trendlines.reports.of_fit.request import FitRequest
 
@@ -246,7 +246,8 @@ def read_fit_data(path: Path, name: str, reader: Reader, request: FitRequest) ->
         raise TrendlinesError(option("crossings"), "needs two series", remedy)
     if request.pool and not request.y:
         selection = _without_summaries(selection)
-    if not (request.y or request.by or request.pool or request.per or request.rows.where):
+    names_plain_x = request.x and selection.x is not None and not selection.x.holds_times()
+    if not (request.y or request.by or request.pool or request.per or request.rows.where or names_plain_x):
         _require_one_series(name, selection)
     spelling = reader.spelling
     y = selection.series[0].y
@@ -265,6 +266,10 @@ def _require_one_series(file: str, selection: Selection) -> None:
         cause = f"has a different series for each {quoted(names.name)}"
         remedy = f"Give {option('by', names.name)} for a line each, or {option('pool')} for one line through all"
         raise TrendlinesError(file, cause, remedy)
+    row = second_run_starts(selection)
+    if row is not None:
+        remedy = f"Give its ranges as {option('x')} and {option('y')}, or {option('pool')} for one line through all"
+        raise TrendlinesError(file, f"has a different series from row {row} on", remedy)
 
 
 def _is_index(x: Field | None) -> bool:
