@@ -129,6 +129,13 @@ SPELLINGS = [
     Spelled("Elapsed", RACE, lambda time: f"{time.hour}:{time:%M:%S}".removeprefix("0:")),
     Spelled("Time (mm:ss)", RACE, fmt("%M:%S"), needs_order=True),
     *(Spelled("t", AUTUMN, fmt(own)) for own in ("%Y-%m-%d %H:%M%z", "%Y-%m-%d %H:%M:%S %Z")),
+    Spelled("Time", AUTUMN, fmt("%Y-%m-%d %H:%M"), needs_order=True),
+    Spelled("Date,Time", AUTUMN, lambda time: (f"{time:%d.%m.%Y}", f"{time:%H:%M}"), needs_order=True),
+    Spelled("Date,Time,AM/PM", NIGHT, lambda time: (f"{time:%Y-%m-%d}", f"{time:%I:%M}", f"{time:%p}")),
+    *(Spelled("Time", NIGHT, fmt(own), needs_order=True) for own in ("%H : %M : %S", "%H.%M", "%H:%M-%H:59")),
+    Spelled("YY,MM,DD", DAYS, lambda time: (time.year, time.month, time.day), needs_order=True),
+    *(Spelled("Month", MONTHS, fmt(own)) for own in ("%m%y", "%m%Y")),
+    Spelled("Day", DAYS, lambda time: f"D{DAYS.index(time) - 7:+}", 1),
 ]  # fmt: skip
 COMBINATIONS = list(
     itertools.product(

@@ -48,6 +48,13 @@ TIMES = {
     "Zeit": ["23.30", "23.45", "0.00", "0.15"],
     "Month": ["1123", "1223", "0124", "0224"],
     "Periode": ["112023", "122023", "012024", "022024"],
+    "yy;mm": ["23;11", "23;12", "24;1", "24;2"],
+    "Y;M;D": ["2023;12;30", "2023;12;31", "2024;1;1", "2024;1;2"],
+    "#YY;MM;DD;hh;mm": ["2024;01;31;23;40", "2024;01;31;23;50", "2024;02;01;00;00", "2024;02;01;00;10"],
+    "h;m;s": ["10;59;58", "10;59;59", "11;0;0", "11;0;1"],
+    "Date;Time;AM/PM": ["2024-01-01;8:00;AM", "2024-01-01;4:00;PM", "2024-01-02;12:00;AM", "2024-01-02;8:00;AM"],
+    "Hour;Half": ["10;am", "11;am", "12;pm", "1;pm"],
+    "Day": ["D-2", "D-1", "D", "D+1"],
     "Age (weeks)": ["4", "5", "6", "7"],
 }
 
@@ -120,6 +127,11 @@ CHOICES = {
     "Paid,Bank Reference,Amount / 2024-01-05,30008,15 / 2024-01-09,30017,51 / 2024-01-22,30035,87": [
         ("Paid", "Amount")
     ],
+    "2023,11,1.5 / 2023,12,2.1 / 2024,1,3 / 2024,2,4.2": [("Column A and Column B", "Column C")],
+    "Year,Month,Decimal date,CO2 / 2023,11,2023.875,420.1 / 2023,12,2023.958,421.3 / 2024,1,2024.042,422.8": [
+        ("Year and Month", "CO2")
+    ],
+    "h,m,v / 1,5,2.2 / 2,9,4.1 / 3,2,6.3 / 4,7,7.9": [("h", "m"), ("h", "v")],
     "Lap,Time / 1,61.2 / 2,61.9 / 3,62.3 / 4,63.8": [("Lap", "Time")],
     "Distance,Minutes / 5,24 / 10,51 / 15,79 / 21.1,115": [("Distance", "Minutes")],
     "Cost centre,Staff,Spend / 4100,5,130 / 4200,3,80 / 4300,11,245 / 4400,8,198": [("Staff", "Spend")],
@@ -156,6 +168,8 @@ def test_each_y_has_the_x_that_its_owner_meant(text):
         ("Version,Users / 1.8,100 / 1.9,111 / 1.10,120 / 1.11,131", "each name"),
         ("Time,Level / PT1M,100 / PT2M,111 / PT5M,120", "even steps"),
         ("Dilution,OD / 1/2,1.9 / 1/4,1.1 / 1/8,0.6 / 1/16,0.3", "even steps"),
+        ("Month,Level / M-3,100 / M-2,111 / M-1,120", "cannot be read as times"),
+        ("Month,Level / M-1,120 / M-2,111 / M-3,100", "cannot be read as times"),
         ("Mark / 7.7 / 2.6 / 5.2 / 5.7 / 8.8 / 3.6 / 4.1 / 9 / 6.3 / 4.4", "in no order"),
         ("Who,Test 1,Test 2,Test 3 / Al,50,60,70 / Bo,55,43,81 / Cy,70,72,68 / Di,90,85,88", "plainly x"),
         ("Team,Won,Lost / Reds,23,77 / Blues,43,57 / Greens,54,46 / Pinks,31,69", "plainly x"),
@@ -165,6 +179,12 @@ def test_each_y_has_the_x_that_its_owner_meant(text):
 def test_a_table_with_no_plain_series_asks(text, cause):
     with pytest.raises(NoClearTable, match=cause):
         choose_series(sheets(text))
+
+
+def test_a_word_among_the_months_does_not_leave_the_year_alone():
+    text = "Year,Month,Value / 2022,11,10 / 2022,12,12 / 2022,Annual,7 / 2023,1,15 / 2023,2,17"
+    with pytest.raises(tl.TrendlinesError, match=r"B4 .*Annual"):
+        choose_series(sheets(text)).x.as_x()
 
 
 def test_a_ratio_is_no_time_of_day():

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trendlines.core.column import Column
 from trendlines.data.tables.column_roles import Profile, is_named_as_id
 from trendlines.data.tables.grid import Grid, GridField
 from trendlines.data.tables.headers import Block, Section
@@ -14,6 +15,7 @@ from trendlines.data.tables.labels import is_bare_total, period_form, periods_in
 from trendlines.data.tables.table import FoundTable, distinctly_named
 from trendlines.data.time.find import time_among
 from trendlines.parsing.cell_types import BLANK, NUMBER, TEXT
+from trendlines.parsing.time.clock_changes import over_clock_changes
 from trendlines.parsing.time.column_names import read_name
 
 _HEADERS_TRIED_FIRST = 300  # If so many at each end of a header name no period, it is no axis.
@@ -104,7 +106,7 @@ def under_rows_of_time(block: Block) -> FoundTable | None:
     grid, first = block.grid, block.columns[0]
     top = block.filled[:_MAX_TITLE_ROWS]
     top = top[block.texts[0, top] & (np.count_nonzero(block.kinds[1:, top], axis=0) > 0)]
-    named = [row for row in top.tolist() if read_name(grid.label(row, first)).unit]
+    named = [row for row in top.tolist() if _is_part_of_a_time(block, row)]
     axis = [row for offset, row in enumerate(named) if row == named[0] + offset]
     if len(axis) < 2:
         return None
@@ -125,6 +127,11 @@ def under_rows_of_time(block: Block) -> FoundTable | None:
     others = [grid.label(axis[-1], column) for column in block.columns[1:] if column not in columns]
     fields = distinctly_named([*times, *series])
     return FoundTable(grid, fields, axis_rows=axis_rows, other_columns=tuple(filter(None, others)))
+
+
+def _is_part_of_a_time(block: Block, row: int) -> bool:
+    name, first_value = (block.grid.label(row, column) for column in block.columns[:2])
+    return bool(read_name(name).unit) or first_value.upper() in ("AM", "PM")
 
 
 def _find_axis(block: Block, header: int, columns: np.ndarray) -> _Axis | None:
@@ -172,7 +179,7 @@ def _usual_periods(grid: Grid, row: int, columns: np.ndarray) -> np.ndarray:
 
 
 def _is_baseline(label: str) -> bool:
-    return label.lower() == "baseline"
+    return label.lower() in ("baseline", "d0", "t0", "m0", "w0")
 
 
 def _axis_field(block: Block, row: int, columns: np.ndarray) -> GridField:
@@ -197,7 +204,10 @@ def _names_periods(field: GridField) -> bool:
     forms = set(map(period_form, labels))
     if "" in forms or ("Period" in forms and not field.holds_times()):
         return False
-    return all(earlier != later for earlier, later in pairwise(labels))
+    if all(earlier != later for earlier, later in pairwise(labels)):
+        return True
+    times = field.readable_values()
+    return field.kind == "date" and bool(np.diff(over_clock_changes(Column(times, "", field.date_system)).values).all())
 
 
 def _runs_one_way(field: GridField) -> bool:

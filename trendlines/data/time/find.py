@@ -9,7 +9,7 @@ import numpy as np
 
 from trendlines.core.errors import TrendlinesError
 from trendlines.data.field import Field
-from trendlines.data.time.joined import ROWS_SAMPLED, TimeField, is_named_min, join_times
+from trendlines.data.time.joined import ROWS_SAMPLED, TimeField, is_am_or_pm, is_named_min, join_by_initials, join_times
 from trendlines.parsing.time.column_names import read_name
 from trendlines.parsing.time.labels import is_stage
 from trendlines.parsing.time.read import are_years
@@ -35,6 +35,8 @@ def time_among(fields: Sequence[Field], chosen: Field | None = None, *, keeps_da
     repeat is joined to the columns that tell them apart, as a Year is to its Month. The clock times of a single
     day are joined to it only with `keeps_date`, as an equation reads better without.
     """
+    if chosen is None and (by_initials := join_by_initials(fields)) is not None:
+        return FoundTime(by_initials, by_initials.parts, True)
     fields = [field for field in fields if chosen is None or field.name != chosen.name]
     candidates = _candidates(fields) if chosen is None else filter(_may_be_time, [chosen])
     doubtful = None
@@ -171,7 +173,8 @@ def _joined(field: Field, others: list[Field], keeps_date: bool) -> FoundTime | 
     partners = [
         other
         for other in others
-        if (_may_be_time(other) or (is_named_min(other) and not has_max)) and len(other) == len(field)
+        if (_may_be_time(other) or (is_named_min(other) and not has_max) or is_am_or_pm(other))
+        and len(other) == len(field)
     ]
     joined = join_times(field, partners, keeps_date=keeps_date)
     return None if joined is None else FoundTime(joined, joined.parts, True)

@@ -1,6 +1,6 @@
 """A time that is kept in several columns, such as Year and Month, as one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -13,6 +13,7 @@ from trendlines.core.errors import TrendlinesError
 from trendlines.core.text import listed
 from trendlines.core.time_scale import TimeScale
 from trendlines.data.field import ALL_ROWS, Field, FieldKind
+from trendlines.data.time.initials import parts_by_initials
 from trendlines.parsing.spelling import Spelling, UnreadableCell
 from trendlines.parsing.time.clock_changes import over_clock_changes
 from trendlines.parsing.time.column_names import read_name
@@ -36,18 +37,19 @@ _UNITS = (
     "day",
     "weekday",
     *sorted(_DAY_UNITS),
+    "half day",
 )
 # The units that may make up one time.
 _JOINS = (
-    {"date", *_DAY_UNITS},
-    {"year", "short year", "month", "day", *_DAY_UNITS},
+    {"date", *_DAY_UNITS, "half day"},
+    {"year", "short year", "month", "day", *_DAY_UNITS, "half day"},
     {"year", "short year", "week", "weekday"},
     {"year", "short year", "quarter"},
     {"year", "short year", "half year"},
     {"year", "time"},
     {"week", "day"},
     {"year", "month", "week"},
-    {"weekday", *_DAY_UNITS},
+    {"weekday", *_DAY_UNITS, "half day"},
 )
 ROWS_SAMPLED = 2000
 _MOST_WEEKS_IN_A_MONTH = 6
@@ -99,7 +101,7 @@ def join_times(field: Field, partners: list[Field], *, keeps_date: bool) -> Time
     best, most = None, _distinct(own)
     for members in _combinations(found):
         parts = {unit: values for _, own in members for unit, values in own.items()}
-        if _distinct(parts) <= most and not (best is None and _gains_a_year(own, parts)):
+        if _distinct(parts) <= most and not (best is None and _is_completed(own, parts)):
             continue
         if "date" in parts and not keeps_date and np.nanmin(parts["date"]) == np.nanmax(parts["date"]):
             continue
@@ -121,6 +123,33 @@ def join_times(field: Field, partners: list[Field], *, keeps_date: bool) -> Time
     return TimeField(name, (), tuple(in_order), read, origin=field.origin)
 
 
+def join_by_initials(fields: Sequence[Field]) -> TimeField | None:
+    """Return the time of columns such as Y, M and D, if its rows are in order and leave few gaps."""
+    found = parts_by_initials(fields)
+    if found is None:
+        return None
+    members, parts = found
+    reading = assemble(parts, members[0].spelling)
+    if reading is None or np.isnan(reading.values).any():
+        return None
+    sense = sense_of(reading)
+    if not (sense.is_in_order and sense.is_regular):
+        return None
+    name = listed([member.name for member in members], len(members))
+    return TimeField(name, (), members, partial(_checked, reading, list(members), name), origin=members[0].origin)
+
+
+def is_am_or_pm(field: Field) -> bool:
+    """Return whether a column holds the AM and PM of the clock times in another."""
+    if not isinstance(field.first_value(), str) or _half_of_day(str(field.first_value())) is None:
+        return False
+    return all(_half_of_day(label) is not None for label in set(field.labels()) if label)
+
+
+def _half_of_day(label: str | None) -> float | None:
+    return {"am": 0.0, "pm": 0.5}.get((label or "").strip().replace(".", "").lower())
+
+
 def is_named_min(field: Field) -> bool:
     """Return whether a column is called Min, which is minutes only beside hours or seconds."""
     return field.name.strip(" .").lower() in ("min", "mins")
@@ -128,6 +157,8 @@ def is_named_min(field: Field) -> bool:
 
 def _assembled(parts: Parts, spelling: Spelling) -> Reading | None:
     """Return the time that some parts make. Weeks that start again at 1 in each month are counted on."""
+    if "half day" in parts:
+        parts = _on_24_hours(parts)
     if "minute" in parts and not parts.keys() & {"hour", "second"}:
         return None  # Beside a date alone, Min is a minimum.
     if not {"month", "week"} <= parts.keys():
@@ -139,6 +170,16 @@ def _assembled(parts: Parts, spelling: Spelling) -> Reading | None:
     keys = months.values * (_MOST_WEEKS_IN_A_MONTH + 1) + weeks
     counts = np.where(np.isnan(keys), np.nan, np.unique(keys, return_inverse=True)[1] + 1)
     return Reading("", counts, TimeScale("count", "week", words="counted on from month to month"))
+
+
+def _on_24_hours(parts: Parts) -> Parts:
+    """Return the parts with AM and PM worked into the clock's time or the hour. With neither, they make no time."""
+    others = {unit: values for unit, values in parts.items() if unit != "half day"}
+    if "clock" in parts:
+        return others | {"clock": parts["clock"] % 0.5 + parts["half day"]}
+    if "hour" in parts:
+        return others | {"hour": parts["hour"] % 12 + 24 * parts["half day"]}
+    return parts
 
 
 def _is_plausible(reading: Reading, parts: Parts) -> bool:
@@ -173,9 +214,9 @@ def _coarseness(parts: Parts) -> int:
     return max(_UNITS.index(unit) for unit in parts if unit in _UNITS)
 
 
-def _gains_a_year(own: Parts, joined: Parts) -> bool:
-    """Return whether the join gives months or weeks their year, or a clock its date, though no row repeats."""
-    return any(unit in joined and unit not in own for unit in ("year", "short year", "date"))
+def _is_completed(own: Parts, joined: Parts) -> bool:
+    """Return whether the join gives months their year, or a clock its date or its PM, though no row repeats."""
+    return any(unit in joined and unit not in own for unit in ("year", "short year", "date", "half day"))
 
 
 def _distinct(parts: Parts) -> int:
@@ -212,8 +253,7 @@ def _parts_of(field: Field) -> Parts | None:
     try:
         column = field.column()
     except TrendlinesError:
-        parts = None if field.kind == "date" else parts_of_labels(field.labels(), field.name)
-        return parts if parts and parts.keys() <= {*_UNITS, *MARKS} else None
+        return _parts_of_text(field, fiscal)
     values, scale = column.values, column.scale
     if values.ndim != 1 or np.isnan(values).all():
         return None
@@ -229,6 +269,22 @@ def _parts_of(field: Field) -> Parts | None:
     if low >= 0 and high < 1 and name.unit == "time":
         return {"clock": values}
     return _parts_of_counts(field, values, low, high, fiscal)
+
+
+def _parts_of_text(field: Field, fiscal: Parts) -> Parts | None:
+    """Return the parts of labels, or of numbers among which is a word. That cell is an error when the time is read."""
+    if field.kind == "date":
+        return None
+    labels = field.labels()
+    if is_am_or_pm(field):
+        return {"half day": np.array(list(map(_half_of_day, labels)), dtype=float)}
+    parts = parts_of_labels(labels, field.name)
+    if parts is not None or field.kind != "number":
+        return parts if parts and parts.keys() <= {*_UNITS, *MARKS} else None
+    values = np.array([label if label and label.isdecimal() else "nan" for label in labels], dtype=float)
+    if np.isnan(values).all():
+        return None
+    return _parts_of_counts(field, values, np.nanmin(values), np.nanmax(values), fiscal)
 
 
 def _parts_of_counts(field: Field, values: np.ndarray, low: float, high: float, fiscal: Parts) -> Parts | None:

@@ -6,6 +6,7 @@ from trendlines.core.column import Column
 from trendlines.core.errors import TrendlinesError
 from trendlines.core.options import option
 from trendlines.data.field import Field
+from trendlines.data.time.joined import TimeField
 
 _DAYS_A_YEAR = 365.25
 _FEWEST_TIMES = 5
@@ -30,7 +31,8 @@ def check_no_year_is_mistyped(time: Field, option_name: str) -> None:
     if index is not None:
         row, neighbour = rows[index], rows[index - 1 if index else 1]
         typed, beside = column.texts(column.values[[row, neighbour]])
-        remedy = f"Correct it. If it is right, give {option(option_name, time.name)}"
+        name = time.parts[-1].name if isinstance(time, TimeField) else time.name  # One part names them all.
+        remedy = f"Correct it. If it is right, give {option(option_name, name)}"
         raise TrendlinesError(column.locate(row), f"is {typed}, beside {beside}, so its year seems mistyped", remedy)
 
 

@@ -26,6 +26,7 @@ _CHANGE_DAYS = {
 _CHANGE_HOURS = range(1, 5)
 _LONGEST_SUMMER = 245  # In days. North America's has 238.
 _FEWEST_ROWS, _ROWS_THAT_SHOW_THE_STEP = 5, 100
+_ROWS_SAMPLED = 10_000
 
 
 class _Jump(NamedTuple):
@@ -54,14 +55,16 @@ def over_clock_changes(column: Column) -> Column:
 
 
 def _may_jump(values: np.ndarray) -> bool:
-    """Return whether times are an hour apart at most, and leave their grid. A row from each month shows it."""
+    """Return whether times are an hour apart at most, and leave their grid. A sample spares a long log the rest."""
     if values.ndim != 1 or len(values) < _FEWEST_ROWS:
         return False
-    first, step = values.item(0), values.item(1) - values.item(0)
+    step = values.item(1) - values.item(0)
     if not 0 < abs(step) < _LONGEST_STEP:
         return False
-    rows = [*range(0, len(values), int(30 / abs(step))), len(values) - 1]
-    return not all(abs(values.item(row) - first - row * step) < _HOUR / 2 for row in rows)
+    stride = len(values) // _ROWS_SAMPLED + 1
+    sample = values[::stride]
+    ends_on_grid = abs(values.item(-1) - values.item(0) - (len(values) - 1) * step) < _HOUR / 2
+    return not (ends_on_grid and np.abs(sample[1:] - sample[:-1] - stride * step).max() < _HOUR / 2)
 
 
 def _changes(values: np.ndarray, system: DateSystem) -> list[_Jump]:

@@ -1,5 +1,6 @@
 """A column read as an x, in which numbers and labels may be times. Every interface comes here."""
 
+import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -24,6 +25,7 @@ Labels = Sequence[str | None]
 
 _FIRST_YEAR, _LAST_YEAR = 1700, 2500
 _LABELS_TRIED_FIRST = 20
+_OFFSET = re.compile(r"[A-Za-z](?: ?[-+]? ?\d{1,4})?")
 _FEWEST_BARE_WEEKS = 7  # W1 to W6 are as likely to be wells or workers.
 
 
@@ -78,7 +80,7 @@ def read_labels(
     unit_named = read_name(name).mentioned
     are_seasons = all(label_parts(text, unit_named) for text in first if text)  # Season: 22/23, 23/24
     are_pairs = not are_seasons and _two_number_groups(first) is not None
-    if not are_pairs and not _are_mostly_times(first, unit_named):
+    if not are_pairs and not _are_mostly_times(first, unit_named) and not _are_offsets(first):
         return None
     texts = _without_gaps(labels(slice(None)))
     if not are_pairs and all(kind_of(text) == DATE for text in set(texts) if text):
@@ -107,6 +109,8 @@ def is_time_label(cell: object, header: object = "") -> bool:
     unit_named = read_name(header).mentioned if isinstance(header, str) else ""
     if not unit_named and cell.strip().lower() in ALSO_WORDS:
         return False
+    if _OFFSET.fullmatch(cell) and cell[0] in "DWMT" and ("-" in cell or "+" in cell):
+        return True
     return label_parts(cell, unit_named) is not None or _two_number_groups([cell]) is not None
 
 
@@ -114,9 +118,10 @@ def parts_of_labels(texts: Labels, name: str) -> Parts | None:
     """Return the parts of a time that each label gives, or None if most give none. Each distinct label is read once."""
     header = read_name(name)
     codes = {text: code for code, text in enumerate(dict.fromkeys(texts))}
-    if not _are_mostly_times(list(codes), header.mentioned):
+    distinct = _with_signs(list(codes))
+    if not _are_mostly_times(distinct, header.mentioned):
         return None
-    found = [label_parts(text, header.mentioned) or {} if text else {} for text in codes]
+    found = [label_parts(text, header.mentioned) or {} if text else {} for text in distinct]
     units = {unit for parts in found for unit in parts}
     if units == {"week"} and not header.mentioned and len(codes) < _FEWEST_BARE_WEEKS:
         are_bare = all(len(text) == len("W1") for text in codes if text)
@@ -191,6 +196,21 @@ def _without_gaps(labels: Labels) -> list[str | None]:
     """Return labels with None for each that marks a gap, such as n/a. Only short ones are looked at, for speed."""
     kept = {text: text if text and kind_of(text) > GAP else None for text in set(labels) if not text or len(text) < 9}
     return [kept.get(text, text) for text in labels]
+
+
+def _are_offsets(texts: Labels) -> bool:
+    """Return whether labels are such as D-7, D0 and D+3, and some has a minus or a hyphen."""
+    filled = [text for text in texts if text]
+    return all(map(_OFFSET.fullmatch, filled)) and any("-" in text for text in filled)
+
+
+def _with_signs(texts: Labels) -> Labels:
+    """Return labels such as D-7 as "D -7". With no D0 or D+3 among them the mark may be a hyphen, so none is a time."""
+    if not _are_offsets(texts):
+        return texts
+    if all("-" in text for text in texts if text):
+        return [text and "?" for text in texts]
+    return [text and f"{text[0]} {text[1:].replace(' ', '').lstrip('+') or 0}" for text in texts]
 
 
 def _are_mostly_times(texts: Labels, unit_named: str) -> bool:

@@ -11,6 +11,7 @@ from trendlines.data.tables.choose import NoClearTable
 from trendlines.data.tables.column_roles import Profile, stem, summary_of
 from trendlines.data.tables.grid import GridField
 from trendlines.parsing.cell_types import TEXT
+from trendlines.parsing.time.column_names import read_name
 from trendlines.readers.guess.candidates import Candidates
 from trendlines.readers.guess.names import (
     are_distinct,
@@ -217,8 +218,8 @@ def _check_rows_have_an_order(columns: Candidates, only: Profile) -> None:
     if names and not any(map(are_periods, labels)):
         y.column()  # A bad cell is the first thing to mend.
         raise NoClearTable(columns.file, f"has one number for each name in {quoted(names[0].name)}, and no x", remedy)
-    if labels and all(map(count_unevenly, labels)):
-        cause = f"has no x, as {quoted(labels[0].name)} cannot be read as numbers or times, and is not in even steps"
+    if labels and all(count_unevenly(field) or read_name(field.name).unit for field in labels):
+        cause = f"has no x, as {quoted(labels[0].name)} cannot be read as times, and may not be in even steps"
         raise NoClearTable(columns.file, cause, remedy)
     if _is_blank_form(columns, only):
         raise NoClearTable(columns.file, f"has no x, and no numbers to fit but those of {quoted(y.name)}", remedy)

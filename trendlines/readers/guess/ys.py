@@ -54,6 +54,8 @@ def ys_among(columns: Candidates, numbers: list[Profile], x_parts: Sequence[Fiel
     def is_time_again(own: Profile) -> bool:
         if is_named_as_calendar(own.field.name) and own.is_whole:
             return len(x_parts) > 1 or any(part.kind == "date" for part in x_parts)
+        if own.words in ("decimal date", "decimal year", "date", "julian date") and own.is_monotone:
+            return True
         return x is not None and is_named_as_clock(own.field.name) and own.is_in_step_with(x)
 
     def is_key(own: Profile) -> bool:
