@@ -132,6 +132,9 @@ CHOICES = {
         ("Year and Month", "CO2")
     ],
     "h,m,v / 1,5,2.2 / 2,9,4.1 / 3,2,6.3 / 4,7,7.9": [("h", "m"), ("h", "v")],
+    "x,y,ey,ex / 1,2.2,0.1,0.01 / 2,4.1,0.2,0.02 / 3,6.3,0.2,0.02": [("x", "y")],
+    "Load,Fails / 1,2 / 1,1 / 1,2 / 2,4 / 2,5 / 2,4 / 3,7 / 3,6 / 3,8": [("Load", "Fails")],
+    "Calibration / 4339.2,,97 / 4358.4,,146 / 4916.1,,1206 / 5025.6,,1361": [("Calibration", "Column C")],
     "Lap,Time / 1,61.2 / 2,61.9 / 3,62.3 / 4,63.8": [("Lap", "Time")],
     "Distance,Minutes / 5,24 / 10,51 / 15,79 / 21.1,115": [("Distance", "Minutes")],
     "Cost centre,Staff,Spend / 4100,5,130 / 4200,3,80 / 4300,11,245 / 4400,8,198": [("Staff", "Spend")],
@@ -170,6 +173,17 @@ def test_each_y_has_the_x_that_its_owner_meant(text):
         ("Dilution,OD / 1/2,1.9 / 1/4,1.1 / 1/8,0.6 / 1/16,0.3", "even steps"),
         ("Month,Level / M-3,100 / M-2,111 / M-1,120", "cannot be read as times"),
         ("Month,Level / M-1,120 / M-2,111 / M-3,100", "cannot be read as times"),
+        ("Q,Z,Next / 0,0,5 / 0,1,1 / 0,2,3 / 1,0,0 / 1,1,4 / 1,2,2 / 2,0,3 / 2,1,0 / 2,2,4", "plainly x"),
+        ("Band,Bronze,Silver,Gold / A,3.5,5.5,7.5 / B,4.5,6.5,8.5 / C,5.5,7.5,9.5 / D,6.5,8.5,10.5", "plainly x"),
+        ("690,1040 / 550,740 / 680,700 / 615,600 / 575,910", "plainly x"),
+        ("Cell,20 Weeks,30 Weeks,42 Weeks / $B$7,11.3,10,4.1 / $E$20,-867,799,468", "scenarios"),
+        ("9.69 / 20.2", "scattered"),
+        ("7.9 /  / 8 / 7.4 /  / 7.8 /  / 7.5 /  / 7.6", "scattered"),
+        (
+            "Firm,Name,Town,Joined,Visits / Acme,Ann,Ely,2014-01-20,3 / Bolt,Bob,Rye,2012-12-10,2 / "
+            "Cork,Cy,Ayr,2015-04-02,1 / Dart,Di,Hay,2012-05-13,9",
+            "lists records",
+        ),
         ("Mark / 7.7 / 2.6 / 5.2 / 5.7 / 8.8 / 3.6 / 4.1 / 9 / 6.3 / 4.4", "in no order"),
         ("Who,Test 1,Test 2,Test 3 / Al,50,60,70 / Bo,55,43,81 / Cy,70,72,68 / Di,90,85,88", "plainly x"),
         ("Team,Won,Lost / Reds,23,77 / Blues,43,57 / Greens,54,46 / Pinks,31,69", "plainly x"),

@@ -133,6 +133,18 @@ def test_series_one_under_another_are_asked_about_whatever_their_x(run, text, ca
     assert slopes(run(text, "--pool")) == {"y": pytest.approx(5.655)}
 
 
+def test_long_noisy_series_one_under_another_are_asked_about(run):
+    noise = iter(np.random.default_rng(3).normal(0, 60, 12_000))
+    methods = {"heap": 1, "merge": 1.1, "bubble": 3}
+    rows = (f"{name},{n},{cost * n + next(noise):.1f}" for name, cost in methods.items() for n in [*range(100)] * 40)
+    assert "--by Method" in run(" / ".join(["Method,n,Cost", *rows])).output
+
+
+def test_remarks_in_a_log_whose_times_are_rounded_start_no_other_series(run):
+    rows = [f"{step // 5},{step % 3 + (100 if 15 <= step < 30 else 0)}" for step in range(45)]
+    assert run(" / ".join(["t,y", *rows[:15], "pump on", *rows[15:30], "pump off", *rows[30:]])).exit_code == 0
+
+
 def test_repeated_runs_are_one_series(run):
     assert slopes(run("x,y / 1,1.1 / 2,2 / 3,3.1 /  / 1,0.9 / 2,2 / 3,2.9")) == {"y": 1}
 

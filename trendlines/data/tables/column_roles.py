@@ -25,7 +25,8 @@ _ERRORS_OF_A_LINK, _ERRORS_OF_A_DRIFT = 2.2, 1.7
 _CLOSE_LINK = 0.9  # This correlation is enough however few the values are.
 _SEASONAL_CORRELATION = 0.45
 _SAME_QUANTITY = 0.99999  # The correlation of one quantity in two units, which only rounding keeps from 1
-_VON_NEUMANN_LIMIT = 1.3  # The mean squared step over the variance, which is 2 for values in no order
+_VON_NEUMANN_LIMIT = 1.3
+_CLEAR_RATIO, _CLEAR_DRIFT = 0.6, 0.5
 _STEP_TOLERANCE, _SHARE_OF_EVEN_STEPS = 0.1, 0.8  # A logger's steps jitter, and it has gaps.
 _STEPS_IN_A_SWEEP = 7  # A column that turns back more often is not swept.
 _UNIT = re.compile(r"\s*(?:\(.*\)|\[.*\]|,.*)$")
@@ -52,6 +53,7 @@ _REPEAT = re.compile(r"trial|run|experiment|rep|replicate|repeat|versuch|messung
 _MAY_COUNT = re.compile(r"test|exp|measurement|reading|point|number|n|i")
 _UNCERTAINTY = re.compile(
     r"(?:.* )?(?:sd|se|sem|std|stdev|std dev|err|uncertainty|sigma|погрешность)(?: .*)?|(?:\u03c3|±|\+ ).*|\\sigma.*"
+    r"|e[xy]|[xy]e(?:rr)?"
 )
 _PLACE = re.compile(r"lat|latitude|lon|lng|longitude")
 _CALENDAR = re.compile(
@@ -227,34 +229,55 @@ class Profile:
 
     def goes_with(self, other: "Profile") -> bool:
         """Return whether two columns are more closely related than chance would make them."""
+        pairs = self._pairs(other).shape[1]
+        return pairs > 2 and self.correlation(other) > min(_ERRORS_OF_A_LINK / pairs**0.5, _CLOSE_LINK)
+
+    @np.errstate(all="ignore")
+    def correlation(self, other: "Profile") -> float:
+        """Return the size of two columns' correlation, or 0 if they share too few rows to tell."""
+        both = self._pairs(other)
+        return float(abs(np.corrcoef(both)[0, 1])) if both.shape[1] > 2 else 0
+
+    def _pairs(self, other: "Profile") -> np.ndarray:
         both = np.array([self.head.readable_values(), other.head.readable_values()])
-        both = both[:, ~np.isnan(both).any(axis=0)]
-        if both.shape[1] < 3:
-            return False
-        needed = min(_ERRORS_OF_A_LINK / np.sqrt(both.shape[1]), _CLOSE_LINK)
-        with np.errstate(all="ignore"):
-            return bool(abs(np.corrcoef(both)[0, 1]) > needed)
+        return np.asarray(both[:, ~np.isnan(both).any(axis=0)])
 
     @property
     def follows_on(self) -> bool:
         """Whether each value is near the one before it, as in a series and not in a sample."""
-        if len(self.values) < 3:
-            return False
-        with np.errstate(all="ignore"):
-            return bool(np.sum(self.steps**2) < _VON_NEUMANN_LIMIT * len(self.values) * self.values.var())
+        return len(self.values) > 2 and self._von_neumann_ratio < _VON_NEUMANN_LIMIT
 
     @property
     def has_pattern(self) -> bool:
         """Whether the order of the rows matters: the values drift, follow on, or come round as seasons do."""
-        size = len(self.values)
-        with np.errstate(all="ignore"):
-            centred = self.values - self.values.mean()
-            drift = abs(np.corrcoef(self.values, np.arange(size))[0, 1])
-            by_season = [centred[lag:] @ centred[:-lag] / (centred @ centred) for lag in _SEASONS if 2 * lag <= size]
-        is_flat = not self.steps.any()
-        drifts = drift > _ERRORS_OF_A_DRIFT / np.sqrt(size)
-        has_seasons = max(by_season, default=0) > _SEASONAL_CORRELATION
-        return bool(is_flat or self.follows_on or drifts or has_seasons)
+        if not self.steps.any():
+            return True
+        drifts = self._drift > _ERRORS_OF_A_DRIFT / len(self.values) ** 0.5
+        return self.follows_on or drifts or self._has_seasons
+
+    @property
+    def has_clear_pattern(self) -> bool:
+        """Whether the values drift or follow on so much that anyone would see it."""
+        return not self.steps.any() or self._von_neumann_ratio < _CLEAR_RATIO or self._drift > _CLEAR_DRIFT
+
+    @property
+    @np.errstate(all="ignore")
+    def _von_neumann_ratio(self) -> float:
+        """The mean squared step over the variance, which is 2 for values in no order."""
+        return float(np.sum(self.steps**2) / (len(self.values) * self.values.var()))
+
+    @property
+    @np.errstate(all="ignore")
+    def _drift(self) -> float:
+        """The size of the values' correlation with their order."""
+        return float(abs(np.corrcoef(self.values, np.arange(len(self.values)))[0, 1]))
+
+    @property
+    @np.errstate(all="ignore")
+    def _has_seasons(self) -> bool:
+        centred = self.values - self.values.mean()
+        lags = [lag for lag in _SEASONS if 2 * lag <= len(centred)]
+        return any(centred[lag:] @ centred[:-lag] / (centred @ centred) > _SEASONAL_CORRELATION for lag in lags)
 
     @property
     def is_any_quantity(self) -> bool:

@@ -115,14 +115,16 @@ def _with_neighbours(grid: Grid, tables: list[FoundTable]) -> list[FoundTable]:
     by_top: dict[int, list[FoundTable]] = {}
     for table in tables:
         first = table.fields[0]
-        top = (first.header or first.place(0))[0]
-        group = None if first.across else by_top.get(top)
+        tops = [(first.header or first.place(0))[0]]
+        if len(table.fields) == 1 and grid.delimiter:  # What seems to be its header may be the title of all.
+            tops.append(first.place(0)[0])
+        group = None if first.across else by_top.get(tops[0])
         if group and _belong_together(group[0], table):
             group.append(table)
         else:
             groups.append([table])
             if not first.across:
-                by_top[top] = groups[-1]
+                by_top |= dict.fromkeys(tops, groups[-1])
     joined = [table for group in groups for table in _joined(group)]
     if len(joined) == 1 and not joined[0].fields[0].across:
         return [_with_names_apart(grid, joined[0])]

@@ -1,16 +1,22 @@
 """Each y with its x. The layout comes first, then the time, and then any other column that leads the rest."""
 
+import re
+
 from trendlines.core.findings import note, warning
 from trendlines.core.text import quoted
 from trendlines.data.field import Field
+from trendlines.data.tables.choose import NoClearTable
+from trendlines.data.tables.column_roles import is_named_as_id
 from trendlines.data.tables.grid import GridField
 from trendlines.data.time.find import FoundTime, time_among
-from trendlines.readers.guess.candidates import Candidates, Series
+from trendlines.readers.guess.candidates import Candidates, Series, ask_for_columns
 from trendlines.readers.guess.names import first_text
 from trendlines.readers.guess.other_x import other_x
 from trendlines.readers.guess.pairs import paired_columns
 from trendlines.readers.guess.time_x import time_x
 from trendlines.readers.guess.ys import rows_to_fit, ys_among, ys_on
+
+_FIXED_CELL = re.compile(r"\$[A-Z]{1,3}\$\d+")
 
 
 def guess_series(columns: Candidates) -> list[Series]:
@@ -20,6 +26,8 @@ def guess_series(columns: Candidates) -> list[Series]:
         axis = table.fields[: table.axis_rows]
         time = time_among(axis)
         x = axis[-1] if time is None else time.field
+        if named.x is None and not named.ys:
+            _check_rows_are_series(columns, x)
         return [Series(x if named.x is None else named.x, y) for y in named.ys or rows_to_fit(columns)]
     if named.x is None and (pairs := _pairs(columns)):
         return pairs
@@ -29,6 +37,15 @@ def guess_series(columns: Candidates) -> list[Series]:
     if named.x is not None or named.only_time:
         return _on(columns, named.x)
     return _on(columns, other_x(columns))
+
+
+def _check_rows_are_series(columns: Candidates, x: Field) -> None:
+    """Raise an error if a table that runs across is a grid of repeats, or Excel's report on some cells."""
+    names = [field.name for field in columns.table.fields[columns.table.axis_rows :]]
+    if is_named_as_id(x.name) and len(names) > 1 and all(map(str.isdecimal, names)):
+        raise NoClearTable(columns.file, "is a grid whose rows and columns are only numbered", ask_for_columns())
+    if any(map(_FIXED_CELL.fullmatch, names)):
+        raise NoClearTable(columns.file, "is a summary of scenarios, which have no order", ask_for_columns())
 
 
 def _pairs(columns: Candidates) -> list[Series]:

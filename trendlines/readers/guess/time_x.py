@@ -112,7 +112,7 @@ def _lists_records(columns: Candidates, time: FoundTime, labels: list[GridField]
     if start <= 1:  # A time that opens the table, or follows only an id, is what it is about.
         return False
     follows_names = any(columns.position[field] < start and are_distinct(field) for field in labels)
-    if follows_names and y_count > 1:
+    if follows_names and (y_count > 1 or not _is_in_order(time.field)):
         return True
     return not are_distinct(time.parts[0]) and not (columns.named.groups or columns.named.tested)
 
@@ -132,5 +132,9 @@ def _check_is_one_series(columns: Candidates, time: FoundTime) -> None:
 
 def _starts_again(time: Field) -> bool:
     """Return whether a time goes both forward and back, over values that recur."""
+    return not _is_in_order(time) and not are_distinct(time)
+
+
+def _is_in_order(time: Field) -> bool:
     steps = np.diff(time.as_x().values)
-    return bool((steps > 0).any() and (steps < 0).any()) and not are_distinct(time)
+    return not ((steps > 0).any() and (steps < 0).any())
