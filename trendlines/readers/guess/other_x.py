@@ -33,7 +33,8 @@ def other_x(columns: Candidates) -> GridField | None:
     # A log that opens with its settings has its readings next, and none of those is an x.
     is_reading = follows_settings and not x.is_monotone and x.words != "x"
     is_sparse = not x.field.has_text and x.count < min(3, len(x.field))
-    if is_reading or is_sparse or not is_plainly_x(columns, x, others):
+    has_rival = not named_ys and _has_a_rival(x, rest)
+    if is_reading or is_sparse or has_rival or not is_plainly_x(columns, x, others):
         raise columns.unclear("has no time, and no column that is plainly x", x.field)
     columns.numbers.remove(x)
     return x.field
@@ -46,6 +47,13 @@ def _likeliest_x(numbers: list[Profile]) -> Profile:
     has_y = any(own.words == "y" for own in numbers)
     is_distance = len(x.field.name) > 1 and not has_y and first.has_equal_steps and not x.has_equal_steps
     return first if is_distance and not first.is_consecutive else x
+
+
+def _has_a_rival(x: Profile, numbers: list[Profile]) -> bool:
+    """Return whether a column named x, which may be a measured distance, follows one that someone plainly set."""
+    first = numbers[0]
+    are_x_and_y = {"x", "y"} <= {own.field.name.lower() for own in numbers}
+    return x is not first and len(numbers) > 2 and first.is_ordered and first.is_round and not are_x_and_y
 
 
 def _reason_to_pass_over(columns: Candidates, rest: list[Profile], *, has_spare: bool) -> str | None:

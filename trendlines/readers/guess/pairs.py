@@ -22,6 +22,8 @@ def paired_columns(columns: Candidates) -> list[list[GridField]]:
     """Return each x followed by its ys, or nothing if the table has one x at most."""
     table = columns.table
     fields = [field for field in _values_and_times(table) if field.header and not field.is_wholly_hidden]
+    if len(fields) % 2 and fields[-1] in columns.remarks:
+        del fields[-1]
     if len(fields) >= _TWO_PAIRS and Profile(fields[0]).is_id:
         del fields[0]
     if len(fields) < _TWO_PAIRS:
@@ -35,7 +37,8 @@ def paired_columns(columns: Candidates) -> list[list[GridField]]:
     patterns = {tuple(stem(y.name) for y in ys) for _, *ys in groups}
     is_regular = len(patterns) == 1 or all(len(pattern) == 1 for pattern in patterns) or _end_alike(groups)
     has_names = any(field.place(0) < fields[0].place(0) for field in columns.labels)
-    is_a_list = len(fields[0]) < 3 or (has_names and fields[0].has_values and not Profile(fields[0]).is_ordered)
+    first = Profile(fields[0])
+    is_a_list = len(first.field) < 3 or first.is_flag or (has_names and first.field.has_values and not first.is_ordered)
     if not columns.named.ys and (not is_regular or is_a_list):
         cause = f"has several columns like {quoted(fields[0].name)}, each of which may be an x"
         raise columns.unclear(cause, fields[0])

@@ -18,7 +18,7 @@ _FEW_ROWS = 5  # So few values may be in order by chance.
 _SWEEPS_TRIED = 3  # A setting's sweep is among the columns just after it.
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _ROWS_OF_A_SAMPLE = 30  # With so many rows, an x in no order would show some link to its y.
-_HIGHEST_CODE, _ROWS_THAT_SHOW_CODES = 9, 9
+_HIGHEST_CODE, _ROWS_THAT_SHOW_CODES = 9, 7
 _CLEAR_LINK = 0.7
 
 
@@ -142,11 +142,12 @@ def _is_matrix(x: Profile, others: list[Profile]) -> bool:
 def _compares_things(columns: Candidates, x: Profile, others: list[Profile]) -> bool:
     """Return whether each row is a thing with a name, and the columns are cases of one figure, as in a price list."""
     names = [field for field in columns.free[: columns.position[x.field]] if field.kind == "text"]
-    if not names or not all(map(are_distinct, names)):
+    if not names:
         return False
     if x.has_equal_steps and all(own.has_equal_steps and np.isclose(own.steps[0], x.steps[0]) for own in others):
         return True
-    return not any(map(are_in_order, names)) and (len(x.values) <= 3 or not x.field.header)
+    are_things = all(are_distinct(field) and not are_in_order(field) for field in names)
+    return are_things and (len(x.values) <= 3 or not x.field.header)
 
 
 def _is_in_order_by_chance(x: Profile, others: list[Profile], kinds: int, *, has_names: bool) -> bool:

@@ -11,6 +11,7 @@ from trendlines.data.tables.choose import NoClearTable
 from trendlines.data.tables.column_roles import is_named_as_clock, is_named_as_id, words_of
 from trendlines.data.tables.grid import GridField
 from trendlines.data.time.find import FoundTime, time_among
+from trendlines.data.time.joined import is_named_min
 from trendlines.data.time.mistyped import check_no_year_is_mistyped
 from trendlines.parsing.time.column_names import read_name
 from trendlines.readers.guess.candidates import Candidates, ask_for_columns
@@ -20,6 +21,7 @@ _ABOUT_A_PERSON = re.compile(r"\b(?:dob|birth ?(?:date|day)|of birth|born|geburt
 # A series has a column of text or two, such as its region and unit. A list of people or orders has more.
 _SEVERAL_DETAILS, _MANY_DETAILS = 3, 6
 _MOST_YS_BESIDE_DETAILS = 4
+_DEGREES = ("deg", "degree", "degrees", "grad", "°")
 
 
 def time_x(columns: Candidates) -> FoundTime | None:
@@ -30,6 +32,7 @@ def time_x(columns: Candidates) -> FoundTime | None:
     if named.x is not None:
         return time_among([*columns.free, *groups, named.x], chosen=named.x)
     fields = [field for field in columns.free if field.kind != "empty" and not _is_only_a_detail(field)]
+    fields = _without_angles(fields)
     while (time := time_among([*fields, *groups])) is not None and _only_dates_the_work(columns, time):
         fields = [field for field in fields if field not in time.parts]
     if time is None or not (named.ys or any(own.field not in time.parts for own in columns.numbers)):
@@ -51,6 +54,14 @@ def _is_only_a_detail(field: GridField) -> bool:
     if _ABOUT_A_PERSON.search(words_of(field.name)) and field.kind == "date":
         return True
     return field.kind != "number" and is_named_as_id(field.name) and not read_name(field.name).mentioned
+
+
+def _without_angles(fields: list[GridField]) -> list[GridField]:
+    """Return the columns without the minutes and seconds that follow one of degrees."""
+    for index, field in enumerate(fields[:-2]):
+        if words_of(field.name) in _DEGREES and is_named_min(fields[index + 1]):
+            return fields[: index + 1] + fields[index + 3 :]
+    return fields
 
 
 def _only_dates_the_work(columns: Candidates, time: FoundTime) -> bool:
@@ -87,6 +98,10 @@ def _check_is_no_list(columns: Candidates, time: FoundTime) -> None:
     if kind is not None and not is_sorted_out and any(own.is_any_quantity for own in ys):
         cause = f"lists a value for each {quoted(kind.name)}, which may be different quantities"
         raise columns.unclear(cause, time.parts[0], option("by", kind.name))
+    if time.field.kind == "date" and len(ys) > 2 and not any(own.field.header for own in ys):
+        own_time = columns.profiles.get(time.field)
+        if own_time is not None and own_time.count < 3:
+            raise columns.unclear("has columns with no names, and under three dates to fit them on", time.parts[0])
     if _is_schedule(columns, time, labels):
         raise columns.unclear("is a schedule of tasks, each with its start and its end", time.parts[0])
     if _lists_records(columns, time, labels, len(ys)):

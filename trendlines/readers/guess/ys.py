@@ -34,6 +34,7 @@ def rows_to_fit(columns: Candidates) -> list[Field]:
     table = columns.table
     rows = [own for own in columns.profiles.values() if own.field not in table.fields[: table.axis_rows]]
     rows = _without(columns, rows, lambda own: own.field.name in table.grand_totals, "the total of the rest")
+    rows = _without(columns, rows, lambda own: own.field.kind == "date", "dates")
     if not columns.named.every_y:
         rows = _without(columns, rows, lambda own: own.is_constant and not own.values.any(), "all zeros")
         rows = _without_mixed_text(columns, rows)
