@@ -55,6 +55,8 @@ TIMES = {
     "Date;Time;AM/PM": ["2024-01-01;8:00;AM", "2024-01-01;4:00;PM", "2024-01-02;12:00;AM", "2024-01-02;8:00;AM"],
     "Hour;Half": ["10;am", "11;am", "12;pm", "1;pm"],
     "Day": ["D-2", "D-1", "D", "D+1"],
+    "Qtr": ["Q-1", "Q-2", "Q-3"],
+    "Date": ["011920", "012020", "012120", "012220"],
     "Age (weeks)": ["4", "5", "6", "7"],
 }
 
@@ -137,6 +139,7 @@ CHOICES = {
     "Calibration / 4339.2,,97 / 4358.4,,146 / 4916.1,,1206 / 5025.6,,1361": [("Calibration", "Column C")],
     "Iu,mu,Id,md,d / 1,37.1,7,36.6,5.5 / 2,37,6,36.7, / 4,36.9,4,36.8, / 7,36.6,1,37.2,": [("Iu", "mu"), ("Id", "md")],
     "Line,2021,2022,2023 / Sales,70,81,90 / Filed,2022-03-01,2023-03-04,2024-02-28": [("Year", "Sales")],
+    "Town,Pop,Shops / Ely,1200,31 / Rye,900,55 / Ayr,1700,40 / Hay,1100,28 / Looe,1400,52": [("Pop", "Shops")],
     "Lap,Time / 1,61.2 / 2,61.9 / 3,62.3 / 4,63.8": [("Lap", "Time")],
     "Distance,Minutes / 5,24 / 10,51 / 15,79 / 21.1,115": [("Distance", "Minutes")],
     "Cost centre,Staff,Spend / 4100,5,130 / 4200,3,80 / 4300,11,245 / 4400,8,198": [("Staff", "Spend")],
@@ -165,7 +168,6 @@ def test_each_y_has_the_x_that_its_owner_meant(text):
             "Pour,2024-02-21,2024-02-23,6",
             "schedule",
         ),
-        ("Rep,Target,Sold / Ann,115,182 / Bob,75,108 / Cy,145,127 / Di,90,160 / Ed,130,75 / Flo,80,99", "plainly x"),
         ("Cell,Now,Low,High / Price,35,30,40 / Units,2140,2461,1819 / Profit,80000,67594,55188", "plainly x"),
         ("Hours,1000,Effort,11594 / Staff,4,Days,30 / Rate,55,Cost,2200 / Overhead,100000,Revenue,868405", "plainly x"),
         ("1,2,3,4 / 5,6,7,8 / 9,10,11,12 / 13,14,15,0", "plainly x"),
@@ -189,6 +191,7 @@ def test_each_y_has_the_x_that_its_owner_meant(text):
         ("Gain,X,I / 10,47,0.215 / 20,49,0.45 / 50,48,1.151", "plainly x"),
         ("m,deg,min,sec / 0,217,9,5 / 0,217,18,52 / 1,229,55,4 / -1,200,31,4 / 2,241,57,9", "plainly x"),
         ("2024-01-01,5,6,7,9 / 2024-02-01,450,450,460,470", "under three dates"),
+        ("Line,2021,2022,2023,2024", "plainly x"),
         ("Mark / 7.7 / 2.6 / 5.2 / 5.7 / 8.8 / 3.6 / 4.1 / 9 / 6.3 / 4.4", "in no order"),
         ("Who,Test 1,Test 2,Test 3 / Al,50,60,70 / Bo,55,43,81 / Cy,70,72,68 / Di,90,85,88", "plainly x"),
         ("Team,Won,Lost / Reds,23,77 / Blues,43,57 / Greens,54,46 / Pinks,31,69", "plainly x"),
@@ -204,6 +207,11 @@ def test_a_word_among_the_months_does_not_leave_the_year_alone():
     text = "Year,Month,Value / 2022,11,10 / 2022,12,12 / 2022,Annual,7 / 2023,1,15 / 2023,2,17"
     with pytest.raises(tl.TrendlinesError, match=r"B4 .*Annual"):
         choose_series(sheets(text)).x.as_x()
+
+
+def test_columns_named_for_their_years_stay_columns_in_python():
+    read = table("Shop,Sales 2021,Sales 2022,Sales 2023 / Ely,70,81,90 / Rye,120,130,150 / Ayr,11,15,19")
+    assert read["Sales 2022"].column().values.tolist() == [81, 130, 15]
 
 
 def test_a_ratio_is_no_time_of_day():

@@ -207,7 +207,7 @@ def _in_table(
     names = [column_letters(whole_columns[text].first_column) if text in whole_columns else text for text in texts]
     required = [name for name in names if not _operands(name)]
     wanted = [*uses, *(own for name in names if _operands(name) for own in (name, *_operands(name)))]
-    table = best_table(sheets, sheet=sheet, names=required, wanted=wanted, ask=ask_for_columns)
+    table = best_table(sheets, sheet=sheet, names=required, wanted=wanted, ask=ask_for_columns, wants_series=True)
     table = table.with_group_of_totals([*bys, *uses])
     by_text = {text: [_named(table, text)] for text in texts if text not in whole_columns}
     for text, area in whole_columns.items():

@@ -38,6 +38,8 @@ def read_across(block: Block, section: Section, down: FoundTable) -> FoundTable 
     columns = np.array([field.columns[0] for field in down if field.kind != "text"], dtype=int)
     if len(columns) < _FEWEST_POINTS:
         return None
+    if len(section.rows) == 1 and section.header is None and block.has_periods(int(section.rows[0])):
+        return None  # A header with nothing under it
     axis = _axis_of_positions(down, columns) if section.header is None else _find_axis(block, section.header, columns)
     if axis is None or min(map(len, axis.parts.values())) < 2:
         return None

@@ -33,10 +33,12 @@ def best_table(
     names: Sequence[str] = (),
     wanted: Sequence[str] = (),
     ask: Callable[[], str] = ask_for_names,
+    wants_series: bool = False,
 ) -> FoundTable:
     """Return the one clear table, among those that have all of `names` as column names or letters.
 
-    Those with most of the `wanted` names are preferred. `ask` gives the remedy when there are several.
+    Those with most of the `wanted` names are preferred. `ask` gives the remedy when there are several. Columns
+    such as Sales 2021 and Sales 2022 stay columns, unless the caller `wants_series` or names a row.
     """
     grids = sheets.grids(sheet)
     tables = [table for grid in grids for table in find_tables(grid)]
@@ -45,6 +47,8 @@ def best_table(
     candidates = _holding(tables, names, sheets.name)
     matches = [_match_score(table, wanted) for table in candidates]
     candidates = [table for table, count in zip(candidates, matches, strict=True) if count == max(matches)]
+    if not wants_series:
+        candidates = [table for table in candidates if not (table.names_its_columns and table.down in candidates)]
     read_across = {table.down for table in candidates}
     candidates = [table for table in candidates if table not in read_across]
     top = max(map(_rank, candidates))

@@ -47,8 +47,9 @@ def _read_both_ways(block: Block, section: Section) -> list[FoundTable]:
     down = _read_down(block, section)
     if down is None:
         return []
-    across = read_across(with_bare_periods(block, section, down), section, down)
-    return [down] if across is None else [across, down]
+    with_periods = with_bare_periods(block, section, down)
+    across = read_across(with_periods, section, down)
+    return [down] if across is None else [replace(across, names_its_columns=with_periods is not block), down]
 
 
 def _read_down(block: Block, section: Section) -> FoundTable | None:

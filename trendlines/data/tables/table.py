@@ -32,6 +32,7 @@ class FoundTable:
     hidden_columns: int = 0  # Of a table read across
     other_columns: tuple[str, ...] = ()  # Of a table read across: the names of columns such as Total and YTD
     grand_totals: tuple[str, ...] = ()  # Of a table read across: the fields that only add up the others
+    names_its_columns: bool = False  # Of a table read across: its periods come from names such as Sales 2021.
     is_range: bool = False  # The user gave its cells, which need not touch their names.
     others: tuple[str, ...] = ()  # Areas of the lesser tables that this one was preferred to
     down: "FoundTable | None" = None  # For a table read across, the same cells read down

@@ -151,7 +151,7 @@ def _patterns(values: np.ndarray, first: list[float], name: TimeName, spelling: 
             yield "dd.m"
     elif are_whole and low > 100 and high < 10_000 and is_month:
         yield from ("yymm", "mmyy")
-    if are_whole and low > 10_000 and high < 130_000 and name.mentioned in ("month", "time", "date"):
+    if are_whole and low > 10_000 and high < 130_000 and name.mentioned in ("month", "time"):
         yield "mmyyyy"
     if are_whole and name.mentioned == "date" and 100_000 < high < 1e8:
         yield from (own for own in _WHOLE_DATES if len(own) == (6 if high < 1e6 else 8))

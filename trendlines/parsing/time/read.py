@@ -25,7 +25,7 @@ Labels = Sequence[str | None]
 
 _FIRST_YEAR, _LAST_YEAR = 1700, 2500
 _LABELS_TRIED_FIRST = 20
-_OFFSET = re.compile(r"[A-Za-z](?: ?[-+]? ?\d{1,4})?")
+_OFFSET = re.compile(r"[DMTYdmty](?: ?[-+]? ?\d{1,4})?")
 _FEWEST_BARE_WEEKS = 7  # W1 to W6 are as likely to be wells or workers.
 
 
@@ -109,7 +109,7 @@ def is_time_label(cell: object, header: object = "") -> bool:
     unit_named = read_name(header).mentioned if isinstance(header, str) else ""
     if not unit_named and cell.strip().lower() in ALSO_WORDS:
         return False
-    if _OFFSET.fullmatch(cell) and cell[0] in "DWMT" and ("-" in cell or "+" in cell):
+    if _OFFSET.fullmatch(cell) and ("-" in cell or "+" in cell):
         return True
     return label_parts(cell, unit_named) is not None or _two_number_groups([cell]) is not None
 

@@ -87,10 +87,8 @@ def _are_a_pair(columns: Candidates, x: Profile, y: Profile) -> bool:
         return False
     if len(x.values) >= _ROWS_OF_A_SAMPLE and not (x.is_ordered or x.is_whole or x.goes_with(y)):
         return False
-    # Such as a target and a result for each of some people, or two lists that somebody jotted down
-    needs_a_link = any(map(are_distinct, columns.labels)) or not x.field.header
-    if needs_a_link and not x.is_ordered and not x.goes_with(y):
-        return False
+    if not (x.field.header or x.is_ordered or x.goes_with(y)):
+        return False  # Two lists that somebody jotted down
     are_alike = stem(x.field.name) == stem(y.field.name)
     if len(columns.table.fields) == 2 and (x.is_ordered or not x.field.header or not are_alike):
         return True

@@ -37,7 +37,7 @@ def chosen_rows(path: Path, reader: Reader, ys: Sequence[str], by: Sequence[str]
     """
     sheets = open_sheets(path, spelling=reader.spelling, encoding=reader.encoding)
     try:
-        down = best_table(sheets, sheet=reader.sheet).down
+        down = best_table(sheets, sheet=reader.sheet, wants_series=True).down
         across = choose_series(sheets, sheet=reader.sheet, ys=ys, only_time=True)
     except TrendlinesError:
         return None
