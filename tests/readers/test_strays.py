@@ -105,6 +105,12 @@ def test_rows_under_a_later_header_have_its_periods(run, first, second):
     assert record["coefficients"] == expected["coefficients"]
 
 
+@pytest.mark.parametrize(("day", "n"), [("04", 4), ("05", 5)])
+def test_a_row_that_adds_up_is_a_total_unless_its_date_is_its_own(run, day, n):
+    text = f"Date,y / 2024-01-01,112 / 2024-01-02,127 / 2024-01-03,131 / 2024-01-04,148 / 2024-01-{day},518"
+    assert json.loads(run(text).stdout)[0]["n"] == n
+
+
 def test_a_header_that_comes_again_is_no_series(run):
     text = "Line,2021,2022,2023 / Sales,70,80,90 / Cost,50,55,60 / Line,2021,2022,2023 / Tax,3,4,5 / Rent,21,23,25"
     assert slopes(run(text)) == {"Sales": 10, "Cost": 5, "Tax": 1, "Rent": 2}

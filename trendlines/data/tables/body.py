@@ -135,6 +135,8 @@ class _Rows:
         if is_hidden.any():  # SUBTOTAL adds only the rows that a filter shows.
             totals += find_totals(np.where(is_hidden[:, None], np.nan, values), marked=marked)
         has_date = (self.block.kinds == DATE).any(axis=0)[rows]
+        if totals and has_date[-1] and self.last_date_is_borrowed(rows):
+            has_date[-1] = False
         # Where few of the dated rows called Total add up, that is the name of a shop or a region, and those are chance.
         called_so = np.flatnonzero(has_date & marked)
         is_a_name = len(called_so) > 2 * len({total.position for total in totals}.intersection(called_so.tolist()))
@@ -144,6 +146,13 @@ class _Rows:
                 continue
             if reason != "mean" or not is_name_with_total(self.label(rows[position])) or self.key == 0:
                 self.drop(indices[position], reason)
+
+    def last_date_is_borrowed(self, rows: np.ndarray) -> bool:
+        """Return whether the last row alone repeats a date, as a total does that is dated at its period's end."""
+        block = self.block
+        column = block.columns[int(np.argmax(block.kinds[:, rows[-1]] == DATE))]
+        *earlier, last = block.grid.columns[column].take(rows[-_END_ROWS:]).labels()
+        return last in earlier and len(set(earlier)) == len(earlier)
 
     def closing_statistics(self) -> list[int]:
         """Return the last rows that are labelled like SD or Max, among any totals and means there."""
