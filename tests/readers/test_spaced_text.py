@@ -60,5 +60,13 @@ def test_spare_tabs_move_no_name(header):
     assert_array_equal(values_of(table), VALUES)
 
 
+def test_a_tab_that_ends_the_header_leaves_a_file_of_tabs():
+    rows = [f"{row}\t{'' if row == 350 else 2 * row}\t{3 * row}" for row in range(400)]
+    table = tl.read_table(io.StringIO("\n".join(["x\tA\tB\t", *rows])))
+    assert_array_equal(values_of(table)[350], [350, np.nan, 1050])
+    with pytest.raises(tl.TrendlinesError, match="decimal"):
+        values_of(tl.read_table(io.StringIO("x\ty\t\n1\t1.250\n2\t1.500\n3\t12.500")))
+
+
 def test_a_zero_after_the_comma_shows_a_column_of_decimals():
     assert values_of(tl.read_table(io.StringIO("12,5\n13,25\n15,05"))).ravel().tolist() == [12.5, 13.25, 15.05]

@@ -76,7 +76,9 @@ def _lined_up(line: str, full_line: str) -> list[str] | None:
 
 def tabs_only_line_up(rows: list[list[str]]) -> bool:
     """Return whether rows that were split at tabs have as many values each, and spare tabs to line those up."""
-    if len({len(row) for row in rows}) == 1:
+    # A tab that ends a line lines nothing up, and an empty cell of such a file is a gap.
+    last_cells = {max((index for index, cell in enumerate(row) if cell.strip()), default=0) for row in rows}
+    if len({len(row) for row in rows}) == 1 or len(last_cells) == 1:
         return False
     values = [[cell for cell in row if cell.strip()] for row in rows]
     if values[0][:1] == ["#"] and len(values[0]) == len(rows[-1]) + 1:  # A comment mark, and no name

@@ -114,9 +114,10 @@ def _is_summer(values: np.ndarray, changes: list[_Jump]) -> np.ndarray:
     times, directions = np.array(_distinct(changes)).T
     a_moment = _HOUR / 3_600_000  # A serial of the full hour may be off in its last digits.
     is_summer = np.append(directions[0] == _BACK, directions == _FORWARD)[np.searchsorted(times - a_moment, values)]
-    for change in changes:
+    ends = [*(change.row for change in changes[1:]), len(values)]
+    for change, end in zip(changes, ends, strict=True):
         if change.direction == _BACK:
-            later = values[change.row :]
+            later = values[change.row : end]
             is_past_the_hour = (later >= change.time - a_moment) | (later < change.time - 2 * _HOUR)
             is_summer[change.row : change.row + int(np.append(is_past_the_hour, True).argmax())] = False
     return np.asarray(is_summer)
