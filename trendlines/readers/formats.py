@@ -1,7 +1,7 @@
 """The formats that hold tables, and the sheets of a file in any of them."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from os import PathLike
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, NamedTuple, TypeAlias
@@ -48,10 +48,10 @@ def _open_xlsx(data: bytes, name: str, spelling: Spelling, _: str | None) -> She
     return workbook_sheets(open_workbook(data, name), spelling=spelling)
 
 
-def _open_with_calamine(data: bytes, name: str, spelling: Spelling, _: str | None) -> Sheets:
+def _open_with_calamine(format_name: str, data: bytes, name: str, spelling: Spelling, _: str | None) -> Sheets:
     from trendlines.readers.other_workbooks import calamine_sheets
 
-    return calamine_sheets(data, name, spelling, format_of(name, data).name)
+    return calamine_sheets(data, name, spelling, format_name)
 
 
 def is_csv(name: str, start: bytes) -> bool:
@@ -83,9 +83,9 @@ CSV_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat")
 # The first that matches reads the file. The last has the best words for a file that is none of these.
 FORMATS = (
     Format("csv", CSV_SUFFIXES, is_csv, _open_csv),
-    Format("xls", (".xls",), _is_xls, _open_with_calamine),
-    Format("ods", (".ods",), _is_ods, _open_with_calamine),
-    Format("xlsb", (".xlsb",), _is_xlsb, _open_with_calamine),
+    Format("xls", (".xls",), _is_xls, partial(_open_with_calamine, "xls")),
+    Format("ods", (".ods",), _is_ods, partial(_open_with_calamine, "ods")),
+    Format("xlsb", (".xlsb",), _is_xlsb, partial(_open_with_calamine, "xlsb")),
     Format("xlsx", (".xlsx", ".xlsm", ".xltx", ".xltm"), lambda *_: True, _open_xlsx),
 )
 TABLE_SUFFIXES = tuple(suffix for known in FORMATS for suffix in known.suffixes)

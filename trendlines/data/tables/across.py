@@ -208,8 +208,10 @@ def _names_periods(field: GridField) -> bool:
         return False
     if all(earlier != later for earlier, later in pairwise(labels)):
         return True
-    times = field.readable_values()
-    return field.kind == "date" and bool(np.diff(over_clock_changes(Column(times, "", field.date_system)).values).all())
+    if field.kind != "date":
+        return False
+    elapsed = over_clock_changes(Column(field.readable_values(), "", field.date_system))  # An hour may come twice.
+    return bool(np.diff(elapsed.values).all())
 
 
 def _runs_one_way(field: GridField) -> bool:

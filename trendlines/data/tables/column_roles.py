@@ -11,8 +11,9 @@ from trendlines.core.immutable import lazy
 from trendlines.core.sheet_size import LAST_COLUMN
 from trendlines.data.field import Field
 from trendlines.data.header_cells import is_failed_reading
-from trendlines.data.tables.grid import Grid, GridField
+from trendlines.data.tables.grid import GridField
 from trendlines.data.tables.totals import column_summary
+from trendlines.numerics.autocorrelation import autocorrelations
 from trendlines.parsing.cell_types import DATE, MEASURE, NUMBER, TEXT
 
 _CELLS_JUDGED = 5_000
@@ -105,9 +106,16 @@ def summary_of(field: Field, others: Sequence[Field]) -> str | None:
     return column_summary(first, np.column_stack(rest))
 
 
-def _is_named(grid: Grid, first_row: int, *, column: int) -> bool:
-    """Return whether a column has anything above a table's first row, which a title in the corner does not give it."""
-    return column in grid.columns and bool(grid.columns[column].kinds[: grid.rows.searchsorted(first_row)].any())
+def _second_column_is_named(field: GridField) -> bool:
+    """Return whether column B has anything above a field's first row, which a title in the corner does not give it."""
+    grid = field.grid
+    return 2 in grid.columns and bool(grid.columns[2].kinds[: grid.rows.searchsorted(field.rows[0])].any())
+
+
+@np.errstate(all="ignore")
+def _correlation(two_lines: np.ndarray) -> float:
+    """Return the size of the correlation between the two lines of a matrix."""
+    return float(abs(np.corrcoef(two_lines)[0, 1]))
 
 
 class Profile:
@@ -179,7 +187,7 @@ class Profile:
             return False
         if not self.is_whole:
             return self.words in ("version", "release") and not self.is_monotone  # 1.10 follows 1.9.
-        if field.header is None and field.columns[0] == 1 and _is_named(field.grid, int(field.rows[0]), column=2):
+        if field.header is None and field.columns[0] == 1 and _second_column_is_named(field):
             return self.is_consecutive and self.values[0] in (0, 1)  # pandas and R give their row numbers no name.
         if _ROW_NUMBER.fullmatch(self.words):  # NO is also a gas, and an index may be one of prices.
             return bool((self.steps > 0).all() and np.median(self.steps if len(self.steps) else 1) == 1)
@@ -229,14 +237,13 @@ class Profile:
 
     def goes_with(self, other: "Profile") -> bool:
         """Return whether two columns are more closely related than chance would make them."""
-        pairs = self._pairs(other).shape[1]
-        return pairs > 2 and self.correlation(other) > min(_ERRORS_OF_A_LINK / pairs**0.5, _CLOSE_LINK)
+        both = self._pairs(other)
+        return both.shape[1] > 2 and _correlation(both) > min(_ERRORS_OF_A_LINK / both.shape[1] ** 0.5, _CLOSE_LINK)
 
-    @np.errstate(all="ignore")
     def correlation(self, other: "Profile") -> float:
         """Return the size of two columns' correlation, or 0 if they share too few rows to tell."""
         both = self._pairs(other)
-        return float(abs(np.corrcoef(both)[0, 1])) if both.shape[1] > 2 else 0
+        return _correlation(both) if both.shape[1] > 2 else 0
 
     def _pairs(self, other: "Profile") -> np.ndarray:
         both = np.array([self.head.readable_values(), other.head.readable_values()])
@@ -267,17 +274,15 @@ class Profile:
         return float(np.sum(self.steps**2) / (len(self.values) * self.values.var()))
 
     @property
-    @np.errstate(all="ignore")
     def _drift(self) -> float:
         """The size of the values' correlation with their order."""
-        return float(abs(np.corrcoef(self.values, np.arange(len(self.values)))[0, 1]))
+        return _correlation(np.array([self.values, np.arange(len(self.values))]))
 
     @property
     @np.errstate(all="ignore")
     def _has_seasons(self) -> bool:
-        centred = self.values - self.values.mean()
-        lags = [lag for lag in _SEASONS if 2 * lag <= len(centred)]
-        return any(centred[lag:] @ centred[:-lag] / (centred @ centred) > _SEASONAL_CORRELATION for lag in lags)
+        by_lag = autocorrelations(self.values, max(_SEASONS))
+        return any(by_lag[lag - 1] > _SEASONAL_CORRELATION for lag in _SEASONS if 2 * lag <= len(self.values))
 
     @property
     def is_any_quantity(self) -> bool:

@@ -17,7 +17,7 @@ from trendlines.data.time.find import time_among
 from trendlines.data.time.mistyped import check_no_year_is_mistyped
 from trendlines.parsing.spelling import UnclearTimeError
 from trendlines.parsing.time.column_names import SHORT_UNITS, UNIT_OF_WORD, read_name
-from trendlines.parsing.time.labels import SECONDS_IN
+from trendlines.parsing.time.labels import SECONDS_IN, differ_only_in_numbers, numbers_in
 from trendlines.parsing.time.read import are_years, as_time
 from trendlines.parsing.time.readings import Reading, sense_of
 from trendlines.parsing.time.rounds import StartsAnew
@@ -102,9 +102,8 @@ def _counts_down(field: Field) -> bool:
     years = [re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", label)[:1] for label in labels]
     if all(years) and years[0] != years[-1]:
         return years == sorted(years, reverse=True)
-    numbers = [list(map(int, re.findall(r"\d{1,15}", label))) for label in labels]
-    is_one_pattern = len({re.sub(r"\d+", "9", label) for label in labels}) == 1
-    return len(labels) > 2 and is_one_pattern and numbers == sorted(numbers, reverse=True)
+    numbers = numbers_in(labels)
+    return len(labels) > 2 and differ_only_in_numbers(labels) and numbers == sorted(numbers, reverse=True)
 
 
 def first_dates(data: Dataset, among: Sequence[str], *, read_text: bool) -> str | None:

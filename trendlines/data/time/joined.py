@@ -243,7 +243,7 @@ def _checked(reading: Reading, fields: list[Field], name: str) -> Column:
             cause = f"makes {' '.join(str(own[row]) for own in labels)}, which is no time"
             raise TrendlinesError(last.locate(row), cause, "Correct the row, or empty the cell to leave the row out")
     column = with_reading(Column(reading.values, name, None, last.locate), reading, fields[0].date_system)
-    return column if last.spelling.time_as == "numbers" else over_clock_changes(column)
+    return over_clock_changes(column, last.spelling)
 
 
 def _parts_of(field: Field) -> Parts | None:

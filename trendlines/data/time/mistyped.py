@@ -21,8 +21,10 @@ def check_no_year_is_mistyped(time: Field, option_name: str) -> None:
     except TrendlinesError:
         return  # It is reported when the time is used.
     year = _length_of_a_year(column)
+    if not year:
+        return
     rows = np.flatnonzero(np.isfinite(column.values))
-    if not year or len(rows) < _FEWEST_TIMES:
+    if len(rows) < _FEWEST_TIMES:
         return
     years = column.values[rows] / year
     index = _far_from_the_rest(years)

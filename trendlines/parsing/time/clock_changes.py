@@ -11,6 +11,7 @@ from trendlines.core.column import Column
 from trendlines.core.dates import DateSystem, from_serials, to_serials
 from trendlines.core.time_scale import DATES
 from trendlines.core.zones import zoned
+from trendlines.parsing.spelling import UNSTATED, Spelling
 
 _HOUR = 1 / 24
 _LONGEST_STEP = 1.01 * _HOUR
@@ -37,10 +38,10 @@ class _Jump(NamedTuple):
     time: float  # The serial of the full hour at which a clock would have been changed
 
 
-def over_clock_changes(column: Column) -> Column:
+def over_clock_changes(column: Column, spelling: Spelling = UNSTATED) -> Column:
     """Return dates as elapsed time if their rows show the clocks being changed, and otherwise as they are."""
     scale, system = column.scale or DATES, column.dates
-    if not system or scale.zone or not scale.has_year or not _may_jump(column.values):
+    if not system or scale.zone or not scale.has_year or spelling.time_as == "numbers" or not _may_jump(column.values):
         return column
     is_newest_first = column.values[0] > column.values[1]
     in_order = slice(None, None, -1 if is_newest_first else 1)

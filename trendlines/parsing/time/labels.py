@@ -1,6 +1,7 @@
 """The parts of a time that a label gives: FY24 Q1, 2025E, Week 7, March, Tue, or 1 h 30 min."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from trendlines.parsing.time.column_names import SHORT_UNITS, UNIT_OF_WORD
@@ -154,6 +155,16 @@ def is_stage(label: str) -> bool:
     """Return whether a label is such as Visit 2 or Spring, which may as well name a group of rows as a time."""
     word = re.match(r"[^\W\d_]*", label.lower())
     return word is not None and (word[0] in _STAGES or label.lower() in _QUARTER_OF_SEASON)
+
+
+def numbers_in(labels: Sequence[str]) -> list[list[int]]:
+    """Return each label's whole numbers, by which labels that are no time may still count, as Build 9 does."""
+    return [list(map(int, re.findall(r"\d{1,15}", label))) for label in labels]
+
+
+def differ_only_in_numbers(labels: Sequence[str]) -> bool:
+    """Return whether labels are all of one pattern, as Run 1 and Run 12 are."""
+    return len({re.sub(r"\d+", "9", label) for label in labels}) == 1
 
 
 def _time_ago(text: str) -> LabelParts | None:

@@ -48,8 +48,7 @@ def as_time(
         column, scale = column._replace(dates=None, time=CLOCK_TIMES), CLOCK_TIMES  # Cells in a time format
     if scale is not None:
         if scale.kind == "dates":
-            if spelling.time_as != "numbers":
-                column = over_clock_changes(column)
+            column = over_clock_changes(column, spelling)
             ends = {"week-ending": True, "week-starting": False}.get(spelling.time_as or "", name.weeks_end)
             return column if ends is None else column._replace(time=(column.time or scale)._replace(weeks_end=ends))
         if scale.unit == "second" and are_years(values) and not (values % 10 > 0).any() and name.unit != "time":
@@ -64,7 +63,7 @@ def as_time(
         return column
     if reading.scale and reading.scale.kind in ("clock", "duration") and spelling.time_as != "numbers":
         reading = past_midnight(reading, starts_anew)
-    return over_clock_changes(with_reading(column, reading, system))
+    return over_clock_changes(with_reading(column, reading, system), spelling)
 
 
 def read_labels(

@@ -10,6 +10,7 @@ from trendlines.data.field import Field
 from trendlines.data.tables.grid import GridField
 from trendlines.data.tables.labels import period_form
 from trendlines.parsing.cell_types import BLANK, TEXT
+from trendlines.parsing.time.labels import differ_only_in_numbers, numbers_in
 
 _LABELS_JUDGED = 200
 DISTINCT_SHARE = 0.8  # A few names come twice by chance, but categories recur throughout.
@@ -47,15 +48,12 @@ def are_in_order(field: GridField) -> bool:
         return True
     if len({label[:-1] for label in labels}) == 1:
         return all(earlier < later for earlier, later in pairwise(labels))
-    numbers = [list(map(int, re.findall(r"\d{1,15}", label))) for label in labels]
-    is_one_pattern = len({re.sub(r"\d+", "9", label) for label in labels}) == 1
-    return is_one_pattern and all(earlier <= later for earlier, later in pairwise(numbers))
+    return differ_only_in_numbers(labels) and all(earlier <= later for earlier, later in pairwise(numbers_in(labels)))
 
 
 def count_unevenly(field: GridField) -> bool:
     """Return whether the numbers in labels skip, as in Run 1, Run 2, Run 5, so that 1, 2, 3 would misplace them."""
-    labels = _first_labels(field)
-    numbers = [list(map(int, re.findall(r"\d{1,15}", label))) for label in labels]
+    numbers = numbers_in(_first_labels(field))
     if len(set(map(len, numbers))) > 1:
         return False
     return len({tuple(np.subtract(later, earlier)) for earlier, later in pairwise(numbers)}) > 1

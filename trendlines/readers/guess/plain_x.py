@@ -8,10 +8,7 @@ from trendlines.core.options import option
 from trendlines.core.text import quoted
 from trendlines.data.tables.column_roles import Profile, stem, summary_of
 from trendlines.readers.guess.candidates import Candidates
-from trendlines.readers.guess.names import (
-    are_distinct,
-    are_in_order,
-)
+from trendlines.readers.guess.names import are_distinct, are_in_order
 
 _MOST_COLUMNS_COMPARED = 60
 _FEW_ROWS = 5  # So few values may be in order by chance.
